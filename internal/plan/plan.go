@@ -1,0 +1,82 @@
+// Package plan holds the compiled form of a blueprint: a graph of nodes with
+// resolved properties. A Plan is plain data and is stored as JSON.
+package plan
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+)
+
+// Plan is a blueprint with its inputs applied.
+//
+// Values are nil, bool, string, json.Number, []any or map[string]any. Functions
+// that only have a value at run time stand as written; see Resolve.
+type Plan struct {
+	Description string `json:"description,omitempty"`
+	// Nodes are ordered so that each follows all that it depends on.
+	Nodes   []Node            `json:"nodes"`
+	Outputs map[string]Output `json:"outputs,omitempty"`
+}
+
+// Node is one node template.
+type Node struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// Ancestors are the types that Type derives from, nearest first.
+	Ancestors []string `json:"ancestors,omitempty"`
+	Instances int      `json:"instances"`
+	// DependsOn holds the distinct targets of Relationships, sorted.
+	DependsOn     []string       `json:"depends_on"`
+	Relationships []Relationship `json:"relationships,omitempty"`
+	Properties    map[string]any `json:"properties"`
+	// OperationInputs is keyed by operation: "create" or "start" for the
+	// lifecycle interface, the full dotted name for any other.
+	OperationInputs map[string]map[string]any `json:"operation_inputs"`
+}
+
+// Relationship ties a node to a target that must be ready before it.
+type Relationship struct {
+	Type            string                    `json:"type"`
+	Ancestors       []string                  `json:"ancestors,omitempty"`
+	Target          string                    `json:"target"`
+	Properties      map[string]any            `json:"properties,omitempty"`
+	OperationInputs map[string]map[string]any `json:"operation_inputs,omitempty"`
+}
+
+// Output is a value that a deployment reports.
+type Output struct {
+	Description string `json:"description,omitempty"`
+	Value       any    `json:"value"`
+}
+
+// Decode reads a Plan from its JSON form, keeping numbers as they were written.
+func Decode(data []byte) (*Plan, error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var p Plan
+	if err := decoder.Decode(&p); err != nil {
+		return nil, fmt.Errorf("decode plan: %w", err)
+	}
+	return &p, nil
+}
+
+// Node finds a node by name.
+func (p *Plan) Node(name string) (Node, bool) {
+	i := slices.IndexFunc(p.Nodes, func(n Node) bool { return n.Name == name })
+	if i < 0 {
+		return Node{}, false
+	}
+	return p.Nodes[i], true
+}
+
+// Is reports whether the node has the given type or one derived from it.
+func (n Node) Is(typeName string) bool {
+	return n.Type == typeName || slices.Contains(n.Ancestors, typeName)
+}
+
+// Is reports whether the relationship has the given type or one derived from it.
+func (r Relationship) Is(typeName string) bool {
+	return r.Type == typeName || slices.Contains(r.Ancestors, typeName)
+}
