@@ -1,0 +1,25 @@
+// Package examples holds the files of the example control loop, so that the demo
+// runs from any folder.
+package examples
+
+import _ "embed"
+
+var (
+	//go:embed tca.yaml
+	blueprint string
+	//go:embed tca-policy.json
+	policy string
+	//go:embed measurement.json
+	measurement string
+)
+
+// Blueprint returns tca.yaml, which installs the sample TCA with its policy.
+func Blueprint() []byte { return []byte(blueprint) }
+
+// Policy returns tca-policy.json, a body for PUT /api/v1/policies/{id}. Its
+// threshold is lower than the blueprint's fall-back.
+func Policy() []byte { return []byte(policy) }
+
+// Measurement returns measurement.json, a VES event that crosses the policy's
+// threshold but not the fall-back.
+func Measurement() []byte { return []byte(measurement) }
