@@ -1,0 +1,68 @@
+// Package blueprint compiles Cloudify DSL blueprints into plans. It reads
+// neither the network nor the disk.
+//
+// Parse reads the YAML (package document), turns its sections into a model of
+// types, inputs, nodes and outputs (the dsl files), and checks that model.
+// Plan binds inputs to the model and evaluates its functions. Only the dsl
+// files know how the language is written.
+package blueprint
+
+import (
+	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
+	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
+	"github.com/loopwright/loopwright/internal/plan"
+)
+
+// Problem is one error or warning, with its position if it has one.
+type Problem = report.Problem
+
+// Problems is the type of every error that this package returns. Its message
+// is one line that names the first 50 problems and counts the rest.
+type Problems = report.Problems
+
+// Blueprint is a valid blueprint. It never changes, so it is safe for concurrent use.
+type Blueprint struct {
+	file        string
+	description string
+	inputs      document.Table[*property]
+	nodes       document.Table[*node]
+	// ordered has each node after all that it depends on.
+	ordered []*node
+	outputs document.Table[output]
+}
+
+type output struct {
+	description string
+	value       *document.Value
+}
+
+// Parse reads a blueprint and returns it with its warnings. The error holds
+// every problem that does not depend on inputs. file only labels positions.
+func Parse(file string, source []byte) (*Blueprint, Problems, error) {
+	r := report.New(file)
+	b := &Blueprint{file: file}
+	if root := document.ReadYAML(source, r); root != nil {
+		readDSL(root, b, r)
+		b.ordered = order(b.nodes, r)
+		rehearse(b, r)
+	}
+	if err := r.Err(); err != nil {
+		return nil, r.Warnings(), err
+	}
+	return b, r.Warnings(), nil
+}
+
+// Plan applies inputs, which are JSON values with json.Number for numbers. Its
+// warnings add to those of Parse. No problem quotes the value of an input.
+func (b *Blueprint) Plan(inputs map[string]any) (*plan.Plan, Problems, error) {
+	r := report.New(b.file)
+	bound := bind(b.inputs, inputs, r)
+	if err := r.Err(); err != nil {
+		return nil, r.Warnings(), err
+	}
+	p := newEvaluator(b, bound, r).plan()
+	if err := r.Err(); err != nil {
+		return nil, r.Warnings(), err
+	}
+	return p, r.Warnings(), nil
+}

@@ -1,0 +1,87 @@
+package blueprint
+
+import (
+	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
+	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
+)
+
+// conformer holds written values to their declarations and fills in defaults.
+// Its problems never quote a value.
+type conformer struct {
+	*report.Report
+	// partial excuses missing fields, since a default need not be complete.
+	partial bool
+	// open admits keys that nothing declares, at the top level only.
+	open bool
+}
+
+// value checks v against p. A value of a data type takes the fields that it
+// leaves out from inherited, and then from the type's defaults.
+func (c conformer) value(v, inherited *document.Value, p *property, what *subject) *document.Value {
+	if _, isCall := asCall(v); isCall {
+		if len(p.constraints) > 0 {
+			c.Errorf(v.At, "%s has constraints, so it cannot be a function", what)
+		}
+		return v
+	}
+	if !p.admits(v.Kind) {
+		c.Errorf(v.At, "%s must be %s, not %s", what, p.kind(), v.Kind)
+		return v
+	}
+	if p.data != nil {
+		c.open = false
+		v = c.fields(v, inherited, p.data.properties, v.At, "field", what)
+	}
+	for _, rule := range p.constraints {
+		if c.Spend(v.At, rule.cost(v)) && !rule.holds(v) {
+			c.Errorf(v.At, "%s must %s", what, rule.demand)
+		}
+	}
+	return v
+}
+
+// fields returns the map that given makes with the defaults of declared. A
+// missing entry is reported at the position at; noun is what entries are called.
+func (c conformer) fields(given, inherited *document.Value, declared document.Table[*property], at report.Position, noun string, owner *subject) *document.Value {
+	merged := &document.Value{At: at, Kind: document.Map}
+	for name, field := range given.All() {
+		switch {
+		case declared.Get(name) != nil:
+		case c.open:
+			merged.Fields.Set(name, field)
+		default:
+			c.Errorf(field.KeyAt, "%s has no %s %q%s", owner, noun, name, c.Hint(name, declared.Names()))
+		}
+	}
+	for name, p := range declared.All() {
+		if !c.Spend(at, len(name)) {
+			break
+		}
+		fallback := inherited.Get(name)
+		if fallback == nil {
+			fallback = p.fallback
+		}
+		field, what := given.Field(name), owner.part(noun, name)
+		switch {
+		case field.Value != nil:
+			field.Value = c.value(field.Value, fallback, p, what)
+		case fallback != nil:
+			field.Value = c.complete(fallback, p, at, what)
+		default:
+			if p.required && !c.partial {
+				c.Errorf(at, "%s is required", what)
+			}
+			continue
+		}
+		merged.Fields.Set(name, field)
+	}
+	return merged
+}
+
+// complete checks that a default which is used as it stands has all required fields.
+func (c conformer) complete(fallback *document.Value, p *property, at report.Position, what *subject) *document.Value {
+	if _, isCall := asCall(fallback); isCall || p.data == nil || !p.required || !fallback.Is(document.Map) {
+		return fallback
+	}
+	return c.fields(nil, fallback, p.data.properties, at, "field", what)
+}

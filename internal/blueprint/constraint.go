@@ -1,0 +1,132 @@
+package blueprint
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
+)
+
+const (
+	maxPatternBytes   = 1000
+	maxComparedDigits = 400
+)
+
+// constraint is a rule that a value must follow.
+type constraint struct {
+	// demand completes "the value must ...".
+	demand string
+	holds  func(*document.Value) bool
+}
+
+// cost is a rough measure of the work that holds does.
+func (c constraint) cost(v *document.Value) int {
+	return len(c.demand) + len(v.Text)*(1+len(c.demand)/100)
+}
+
+// constraintNames returns the operators that newConstraint knows.
+func constraintNames() []string {
+	return []string{
+		"equal", "valid_values", "greater_than", "greater_or_equal", "less_than", "less_or_equal",
+		"in_range", "length", "min_length", "max_length", "pattern",
+	}
+}
+
+func newConstraint(operator string, argument *document.Value) (constraint, error) {
+	shown, _ := json.Marshal(argument.Plain()) // Plain values always encode.
+	ordered := func(demand string, measure func(*document.Value) *document.Value, outcomes ...int) (constraint, error) {
+		if argument.Kind == document.List || argument.Kind == document.Map {
+			return constraint{}, fmt.Errorf("takes a single value, not %s", argument.Kind)
+		}
+		return constraint{fmt.Sprintf(demand, shown), func(v *document.Value) bool {
+			return compares(measure(v), argument, outcomes...)
+		}}, nil
+	}
+	itself := func(v *document.Value) *document.Value { return v }
+	switch operator {
+	case "equal":
+		return ordered("be %s", itself, 0)
+	case "greater_than":
+		return ordered("be greater than %s", itself, 1)
+	case "greater_or_equal":
+		return ordered("be at least %s", itself, 0, 1)
+	case "less_than":
+		return ordered("be less than %s", itself, -1)
+	case "less_or_equal":
+		return ordered("be at most %s", itself, -1, 0)
+	case "length":
+		return ordered("have a length of %s", length, 0)
+	case "min_length":
+		return ordered("have a length of at least %s", length, 0, 1)
+	case "max_length":
+		return ordered("have a length of at most %s", length, -1, 0)
+	case "valid_values":
+		if len(argument.Items) == 0 {
+			return constraint{}, errors.New("takes a list of values")
+		}
+		return constraint{fmt.Sprintf("be one of %s", shown), func(v *document.Value) bool {
+			return slices.ContainsFunc(argument.Items, func(valid *document.Value) bool { return compares(v, valid, 0) })
+		}}, nil
+	case "in_range":
+		if len(argument.Items) != 2 {
+			return constraint{}, errors.New("takes a list of the lowest and the highest value")
+		}
+		return constraint{fmt.Sprintf("be in the range %s", shown), func(v *document.Value) bool {
+			return compares(v, argument.Items[0], 0, 1) && compares(v, argument.Items[1], -1, 0)
+		}}, nil
+	}
+	return patternConstraint(argument)
+}
+
+// patternConstraint matches from the start of the text, as Python's re.match does.
+func patternConstraint(argument *document.Value) (constraint, error) {
+	if argument.Kind != document.String || len(argument.Text) > maxPatternBytes {
+		return constraint{}, fmt.Errorf("takes a regular expression of at most %d bytes", maxPatternBytes)
+	}
+	pattern, err := regexp.Compile(`^(?:` + argument.Text + `)`)
+	if err != nil {
+		return constraint{}, fmt.Errorf("takes a regular expression in RE2 syntax: %w", err)
+	}
+	return constraint{"match " + argument.Text, func(v *document.Value) bool {
+		return v.Kind == document.String && pattern.MatchString(v.Text)
+	}}, nil
+}
+
+// compares reports whether a and b are scalars of one sort, in one of the given orders.
+func compares(a, b *document.Value, outcomes ...int) bool {
+	x, aIsNumber := number(a)
+	y, bIsNumber := number(b)
+	if aIsNumber && bIsNumber {
+		return slices.Contains(outcomes, cmp.Compare(x, y))
+	}
+	scalar := a.Kind != document.List && a.Kind != document.Map
+	return scalar && a.Kind == b.Kind && slices.Contains(outcomes, cmp.Compare(a.Text, b.Text))
+}
+
+func number(v *document.Value) (float64, bool) {
+	if v.Kind != document.Integer && v.Kind != document.Float || len(v.Text) > maxComparedDigits {
+		return 0, false
+	}
+	f, err := strconv.ParseFloat(v.Text, 64)
+	return f, err == nil
+}
+
+// length measures text, a list or a map. Anything else has the length null.
+func length(v *document.Value) *document.Value {
+	var n int
+	switch v.Kind {
+	case document.String:
+		n = utf8.RuneCountInString(v.Text)
+	case document.List, document.Map:
+		n = len(v.Items) + v.Fields.Len()
+	default:
+		return document.FromPlain(nil)
+	}
+	return &document.Value{Kind: document.Integer, Text: strconv.Itoa(n)}
+}

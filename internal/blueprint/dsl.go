@@ -1,0 +1,159 @@
+package blueprint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
+	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
+)
+
+// dsl reads one file in the Cloudify DSL. It goes on after a problem with
+// whatever can still be understood, so that one run reports them all.
+type dsl struct {
+	*report.Report
+	// builtIn holds the types of every library, and imported names the libraries in use.
+	builtIn  map[typeKey]*definition
+	imported map[string]bool
+	// library is set while a built-in library is being read.
+	library string
+	// written holds the file's own types; defined, those that have been read.
+	written map[typeKey]document.Field
+	defined map[typeKey]*definition
+	// defining holds the types being read, outermost first.
+	defining []typeKey
+}
+
+func newDSL(r *report.Report, builtIn map[typeKey]*definition) *dsl {
+	return &dsl{
+		Report: r, builtIn: builtIn, imported: map[string]bool{},
+		written: map[typeKey]document.Field{}, defined: map[typeKey]*definition{},
+	}
+}
+
+// readDSL fills b from the document of a blueprint.
+func readDSL(root *document.Value, b *Blueprint, r *report.Report) {
+	if root.Kind != document.Map {
+		r.Errorf(root.At, "a blueprint must be a map with tosca_definitions_version and node_templates, not %s", root.Kind)
+		return
+	}
+	d := newDSL(r, builtInTypes())
+	if !d.readVersion(root) {
+		return
+	}
+	d.keys(root, "a blueprint",
+		"tosca_definitions_version", "description", "metadata", "imports", "dsl_definitions", "inputs",
+		"data_types", "node_types", "relationships", "node_templates", "outputs",
+		"plugins", "workflows", "groups", "policies", "policy_types", "policy_triggers",
+		"capabilities", "labels", "blueprint_labels", "upload_resources")
+	d.reportUnsupported(root)
+	b.description = description(root)
+	d.readImports(root.Get("imports"))
+	d.readTypes(root)
+	b.inputs = d.readInputs(root.Get("inputs"))
+	b.nodes = d.readNodes(root.Field("node_templates"))
+	b.outputs = d.readOutputs(root.Get("outputs"))
+}
+
+// readVersion returns false if the rest of the file is in another language.
+func (d *dsl) readVersion(root *document.Value) bool {
+	supported := []string{"cloudify_dsl_1_0", "cloudify_dsl_1_1", "cloudify_dsl_1_2", "cloudify_dsl_1_3"}
+	version := root.Get("tosca_definitions_version")
+	if version.Empty() {
+		d.Errorf(root.At, "tosca_definitions_version is required (use cloudify_dsl_1_3)")
+		return true
+	}
+	if !slices.Contains(supported, version.Text) {
+		d.Errorf(version.At, "tosca_definitions_version %q is not supported (use cloudify_dsl_1_3)", version.Text)
+	}
+	return !strings.HasPrefix(version.Text, "tosca_")
+}
+
+// reportUnsupported refuses the sections that would change what is installed,
+// and warns of those that only add something to it.
+func (d *dsl) reportUnsupported(root *document.Value) {
+	for section, field := range root.All() {
+		if field.Value.Fields.Len()+len(field.Value.Items) == 0 {
+			continue
+		}
+		switch section {
+		case "policies":
+			d.Errorf(field.KeyAt, "policies are not supported, as groups cannot be scaled (set replicas or instances on each node)")
+		case "plugins":
+			d.Warnf(field.KeyAt, "plugins are ignored: only built-in operations run")
+		case "workflows":
+			d.Warnf(field.KeyAt, "workflows are ignored: only built-in workflows run")
+		case "groups", "policy_types", "policy_triggers":
+			d.Warnf(field.KeyAt, "%s are ignored: Cloudify's group policies do not run", section)
+		case "capabilities":
+			d.Warnf(field.KeyAt, "capabilities are ignored: a deployment cannot read from another (use outputs)")
+		case "labels", "blueprint_labels", "upload_resources":
+			d.Warnf(field.KeyAt, "%s are ignored: they have a meaning only to a Cloudify manager", section)
+		}
+	}
+}
+
+func (d *dsl) readOutputs(section *document.Value) (outputs document.Table[output]) {
+	for name, field := range d.expect(section, document.Map, "outputs").All() {
+		what := &subject{kind: "output", name: name}
+		written := d.keys(field.Value, what, "description", "value")
+		if value := written.Get("value"); value != nil {
+			outputs.Set(name, output{description: description(written), value: value})
+		} else {
+			d.Errorf(field.KeyAt, "%s needs a value", what)
+		}
+	}
+	return outputs
+}
+
+func description(of *document.Value) string {
+	if v := of.Get("description"); !v.Empty() {
+		return strings.TrimSpace(v.Text)
+	}
+	return ""
+}
+
+// expect returns v if it is of the given kind, and otherwise nil. Being absent
+// or null is no problem.
+func (d *dsl) expect(v *document.Value, kind document.Kind, what any) *document.Value {
+	if v.Is(kind) {
+		return v
+	}
+	if !v.Empty() {
+		d.Errorf(v.At, "%s must be %s, not %s", what, kind, v.Kind)
+	}
+	return nil
+}
+
+// keys is expect for a map with a fixed set of keys.
+func (d *dsl) keys(v *document.Value, what any, allowed ...string) *document.Value {
+	v = d.expect(v, document.Map, what)
+	for key, field := range v.All() {
+		if !slices.Contains(allowed, key) {
+			d.Errorf(field.KeyAt, "unknown key %q in %s%s", key, what, d.Hint(key, slices.Values(allowed)))
+		}
+	}
+	return v
+}
+
+// items is expect for a list.
+func (d *dsl) items(v *document.Value, what any) []*document.Value {
+	if v = d.expect(v, document.List, what); v == nil {
+		return nil
+	}
+	return v.Items
+}
+
+// name returns the text under a required key of the map at the given position, or nil.
+func (d *dsl) name(of *document.Value, key string, at report.Position, what *subject) *document.Value {
+	v := of.Get(key)
+	switch {
+	case v.Empty():
+		d.Errorf(at, "%s needs a %s", what, key)
+	case v.Kind == document.List || v.Kind == document.Map:
+		d.Errorf(v.At, "the %s of %s must be a name, not %s", key, what, v.Kind)
+	default:
+		return v
+	}
+	return nil
+}

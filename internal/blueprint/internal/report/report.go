@@ -1,0 +1,103 @@
+// Package report gathers the problems of one compilation and bounds its work.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/loopwright/loopwright/internal/text"
+)
+
+const (
+	maxExpansion = 16 << 20
+	valueBytes   = 16 // what any value counts for, besides its text
+	maxMessage   = 1000
+)
+
+// Position is a place in the source, counted from 1. The zero Position stands
+// for something that came from elsewhere.
+type Position struct{ Line, Column int }
+
+// Start is where problems with the file as a whole are reported.
+func Start() Position { return Position{Line: 1, Column: 1} }
+
+// Report holds the errors and warnings found so far, each once.
+type Report struct {
+	file             string
+	errors, warnings Problems
+	seen             map[Problem]bool
+	spent            int
+	hintWork         int
+}
+
+// New starts a report on the named file.
+func New(file string) *Report {
+	return &Report{file: file, seen: map[Problem]bool{}}
+}
+
+// Errorf records a reason to refuse the source.
+func (r *Report) Errorf(at Position, format string, args ...any) {
+	r.add(&r.errors, at, format, args)
+}
+
+// Warnf records something that is accepted and may not do what its author meant.
+func (r *Report) Warnf(at Position, format string, args ...any) {
+	r.add(&r.warnings, at, format, args)
+}
+
+func (r *Report) add(list *Problems, at Position, format string, args []any) {
+	if r.Exhausted() {
+		return // What goes wrong now is only a consequence.
+	}
+	message := fmt.Sprintf(format, args...)
+	problem := r.problem(at, text.OneLine(message, maxMessage))
+	if r.Spend(at, len(message)) && !r.seen[problem] {
+		r.seen[problem] = true
+		*list = append(*list, problem)
+	}
+}
+
+func (r *Report) problem(at Position, message string) Problem {
+	if at == (Position{}) {
+		return Problem{Message: message}
+	}
+	return Problem{File: r.file, Line: at.Line, Column: at.Column, Message: message}
+}
+
+// Spend accounts for one value with that many bytes of text. Whatever can
+// multiply the source (aliases, inheritance, functions) spends as it goes and
+// stops when told false, which keeps time and memory bounded.
+func (r *Report) Spend(at Position, bytes int) bool {
+	if r.Exhausted() {
+		return false
+	}
+	if r.spent += valueBytes + bytes; r.Exhausted() {
+		message := fmt.Sprintf("with aliases, defaults and functions written out, the values pass the limit of %d MiB", maxExpansion>>20)
+		r.errors = append(r.errors, r.problem(at, message))
+	}
+	return !r.Exhausted()
+}
+
+// Spent returns the sum of all spending so far.
+func (r *Report) Spent() int { return r.spent }
+
+// Exhausted reports whether Spend has refused.
+func (r *Report) Exhausted() bool { return r.spent > maxExpansion }
+
+// Err returns the errors as Problems, or nil if there are none.
+func (r *Report) Err() error {
+	if len(r.errors) == 0 {
+		return nil
+	}
+	return inOrder(r.errors)
+}
+
+// Warnings returns the warnings.
+func (r *Report) Warnings() Problems { return inOrder(r.warnings) }
+
+func inOrder(problems Problems) Problems {
+	return slices.SortedStableFunc(slices.Values(problems), func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+}

@@ -1,0 +1,101 @@
+package blueprint
+
+import (
+	"slices"
+
+	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
+	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
+)
+
+// category is a namespace of types, worded to fit into a message.
+type category string
+
+const (
+	dataType         category = "data type"
+	nodeType         category = "node type"
+	relationshipType category = "relationship type"
+)
+
+type typeKey struct {
+	category category
+	name     string
+}
+
+// definition is a type together with all that it inherits.
+type definition struct {
+	name string
+	// library is empty for a type that the blueprint defines.
+	library    string
+	ancestors  []string
+	properties document.Table[*property]
+	operations document.Table[*operation]
+}
+
+// property declares an input, a property, or a field of a data type.
+type property struct {
+	// typeName is empty if any value will do. data is set if it names a data type.
+	typeName    string
+	data        *definition
+	fallback    *document.Value
+	required    bool
+	constraints []constraint
+}
+
+type operation struct {
+	// plugin is the Cloudify plugin whose work Loopwright does here, if any.
+	plugin string
+	inputs document.Table[*property]
+}
+
+func (d *definition) is(name string) bool {
+	return d.name == name || slices.Contains(d.ancestors, name)
+}
+
+// inherit starts d off as a copy of its parent.
+func (d *definition) inherit(parent *definition, at report.Position, r *report.Report) {
+	d.ancestors = append([]string{parent.name}, parent.ancestors...)
+	copyTable(&d.properties, parent.properties, at, r)
+	copyTable(&d.operations, parent.operations, at, r)
+}
+
+func copyTable[T any](into *document.Table[T], from document.Table[T], at report.Position, r *report.Report) {
+	for name, entry := range from.All() {
+		if !r.Spend(at, len(name)) {
+			return
+		}
+		into.Set(name, entry)
+	}
+}
+
+// primitives yields the names of the types that are not data types.
+func primitives(yield func(string) bool) {
+	slices.Values([]string{"string", "integer", "float", "boolean", "list", "dict", "regex"})(yield)
+}
+
+// kind returns what the property must hold, or "" for anything. As in Cloudify,
+// "string" admits anything, and real blueprints rely on that.
+func (p *property) kind() document.Kind {
+	if p.data != nil {
+		return document.Map
+	}
+	switch p.typeName {
+	case "integer":
+		return document.Integer
+	case "float":
+		return document.Float
+	case "boolean":
+		return document.Boolean
+	case "list":
+		return document.List
+	case "dict":
+		return document.Map
+	case "regex":
+		return document.String
+	}
+	return ""
+}
+
+func (p *property) admits(kind document.Kind) bool {
+	wanted := p.kind()
+	return wanted == "" || wanted == kind || wanted == document.Float && kind == document.Integer
+}
