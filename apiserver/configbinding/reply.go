@@ -1,0 +1,79 @@
+package configbinding
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/loopwright/loopwright/apiserver/internal/web"
+)
+
+const plainText = "text/plain; charset=utf-8"
+
+var errAbsent = errors.New("no such key")
+
+// serve adapts a handler that returns JSON. Its errors are sent as plain text.
+func serve(handler func(*gin.Context) ([]byte, error)) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		for _, parameter := range c.Params {
+			if parameter.Value == "" || strings.Contains(parameter.Value, "/") {
+				noRoute(c)
+				return
+			}
+		}
+		body, err := handler(c)
+		switch {
+		case err == nil:
+			c.Data(http.StatusOK, gin.MIMEJSON, ascii(body))
+		case errors.Is(err, errAbsent):
+			c.Data(http.StatusNotFound, plainText, nil)
+		default:
+			if broken, ok := errors.AsType[*web.Error](err); ok && broken.Status >= http.StatusInternalServerError {
+				_ = c.Error(err) // some clients swallow errors, so the operator must find it in our log
+			}
+			public := web.Explain(c, err)
+			c.Data(public.Status, plainText, []byte(public.Message))
+		}
+	}
+}
+
+func noRoute(c *gin.Context) {
+	problem(c, http.StatusNotFound, "no such route; /openapi.json lists them")
+}
+
+// problem sends an RFC 9457 problem.
+func problem(c *gin.Context, status int, detail string) {
+	c.Header("Content-Type", "application/problem+json")
+	c.JSON(status, struct {
+		Type   string `json:"type"`
+		Title  string `json:"title"`
+		Status int    `json:"status"`
+		Detail string `json:"detail"`
+	}{"about:blank", http.StatusText(status), status, detail})
+}
+
+// ascii escapes the other characters of a JSON document, so that it reads the
+// same in a client that decodes it with its platform's charset.
+func ascii(document []byte) []byte {
+	first := slices.IndexFunc(document, func(b byte) bool { return b >= utf8.RuneSelf })
+	if first < 0 {
+		return document
+	}
+	escaped := slices.Clone(document[:first])
+	for _, r := range string(document[first:]) {
+		if r < utf8.RuneSelf {
+			escaped = append(escaped, byte(r))
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped
+}

@@ -1,0 +1,29 @@
+// Package builtin keeps components' configuration in Loopwright's own database.
+package builtin
+
+import (
+	"context"
+
+	"github.com/loopwright/loopwright/drivers/kv"
+	"github.com/loopwright/loopwright/drivers/kv/internal/layout"
+	"github.com/loopwright/loopwright/internal/database"
+)
+
+type store struct {
+	layout.Keys
+}
+
+// New returns the store that lives in db.
+func New(db *database.DB) kv.Store {
+	return store{layout.New(table{db})}
+}
+
+func (store) Target() string { return "builtin" }
+
+// Locate finds nothing, since this store has no catalog for a service to register in.
+func (store) Locate(context.Context, string) (string, error) { return "", nil }
+
+func (s store) Ping(ctx context.Context) error {
+	_, err := s.Read(ctx, "loopwright-ping")
+	return err
+}

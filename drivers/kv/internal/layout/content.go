@@ -1,0 +1,87 @@
+package layout
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/loopwright/loopwright/drivers/kv"
+	"github.com/loopwright/loopwright/internal/fault"
+)
+
+// content is the writes that publish one component.
+type content struct {
+	// items are in key order.
+	items []Op
+	// commit is the event, if there are items, and then the configuration.
+	commit []Op
+}
+
+type event struct {
+	Action        string `json:"action"`
+	Timestamp     string `json:"timestamp"`
+	UpdateID      string `json:"update_id"`
+	PoliciesCount int    `json:"policies_count"`
+}
+
+func contentOf(c kv.Component) (content, error) {
+	if problems := problemsOf(c); len(problems) > 0 {
+		return content{}, fault.Permanentf("%s", strings.Join(problems, "; "))
+	}
+	mark := markOf(c.Owner)
+	set := func(key string, value []byte) Op { return Op{Set, Record{Key: key, Value: value, Flags: mark}} }
+
+	var wanted content
+	for id, body := range c.Policies {
+		wanted.items = append(wanted.items, set(under(c.Name, itemKey(id)), body))
+	}
+	slices.SortFunc(wanted.items, func(a, b Op) int { return byKey(a.Record, b.Record) })
+	if len(wanted.items) > 0 {
+		gathered, err := json.Marshal(event{
+			Action:        "gathered",
+			Timestamp:     c.Time.UTC().Format("2006-01-02T15:04:05.000Z"),
+			UpdateID:      c.UpdateID,
+			PoliciesCount: len(wanted.items),
+		})
+		if err != nil {
+			return content{}, err
+		}
+		wanted.commit = append(wanted.commit, set(under(c.Name, eventKey), gathered))
+	}
+	wanted.commit = append(wanted.commit, set(c.Name, c.Config))
+	return wanted, nil
+}
+
+func problemsOf(c kv.Component) []string {
+	var problems []string
+	if !usable(c.Name) {
+		problems = append(problems, fmt.Sprintf("a name must be 1 to %d bytes of text with no colon, slash or control character", maxNameBytes))
+	}
+	if c.Owner == "" {
+		problems = append(problems, "the claim has no owner")
+	}
+	if len(c.Config) == 0 {
+		problems = append(problems, "the configuration is empty; use {} for none")
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.Policies)) {
+		if id == "" {
+			problems = append(problems, "a policy has no id")
+		} else if !json.Valid(c.Policies[id]) {
+			problems = append(problems, fmt.Sprintf("the body of policy %q is not JSON", id))
+		}
+	}
+	return problems
+}
+
+// storedIn reports whether held has exactly this configuration and policies folder.
+func (c content) storedIn(held holding) bool {
+	// Key order is the reverse of the order of writing: configuration, event, items.
+	wanted := slices.Clone(c.commit)
+	slices.Reverse(wanted)
+	return slices.EqualFunc(append(wanted, c.items...), append([]Record{held.config}, held.others...), func(op Op, r Record) bool {
+		return op.Key == r.Key && op.Flags == r.Flags && bytes.Equal(op.Value, r.Value)
+	})
+}

@@ -1,0 +1,60 @@
+package layout
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/loopwright/loopwright/drivers/kv"
+)
+
+// Remove implements kv.Writer.
+func (k Keys) Remove(ctx context.Context, claim kv.Claim) error {
+	if !usable(claim.Name) {
+		return nil // Publish refused it
+	}
+	if err := untilSettled(ctx, func() error { return k.remove(ctx, claim) }); err != nil {
+		return fmt.Errorf("remove the keys of %q: %w", claim.Name, err)
+	}
+	return nil
+}
+
+func (k Keys) remove(ctx context.Context, claim kv.Claim) error {
+	held, err := k.load(ctx, claim.Name)
+	if err != nil {
+		return err
+	}
+	claimed := held.claimedBy(claim)
+	var deletions []Op
+	// The configuration key goes first, which hides the policies.
+	for _, record := range append([]Record{held.config}, held.others...) {
+		if record.Version != 0 && claimed(record) {
+			deletions = append(deletions, deleteUnchanged(record))
+		}
+	}
+	unchanged := check(claim.Name, held.config.Version)
+	if claim.Confirmed && len(deletions) == 1+len(held.others) {
+		// Nobody else can have begun to publish while the configuration key stands.
+		_, err := k.backend.Apply(ctx, []Op{unchanged, deletions[0], deleteTree(under(claim.Name, ""))})
+		return err
+	}
+	for lead := []Op{unchanged}; len(deletions) > 0; lead = nil {
+		n := k.batch(lead, deletions)
+		if _, err := k.backend.Apply(ctx, slices.Concat(lead, deletions[:n])); err != nil {
+			return err
+		}
+		deletions = deletions[n:]
+	}
+	return nil
+}
+
+// claimedBy returns a test for the keys that a claim covers: those with its mark
+// and, once it is confirmed, those with none, unless the name has a new owner.
+func (h holding) claimedBy(claim kv.Claim) func(Record) bool {
+	mark := markOf(claim.Owner)
+	foreign := func(r Record) bool { return r.marked() && r.Flags != mark }
+	succeeded := h.config.Flags != mark && (foreign(h.config) || slices.ContainsFunc(h.others, foreign))
+	return func(r Record) bool {
+		return r.Flags == mark || claim.Confirmed && !succeeded && !r.marked()
+	}
+}

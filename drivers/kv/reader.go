@@ -1,0 +1,46 @@
+package kv
+
+import "context"
+
+// Store is a whole key-value store.
+type Store interface {
+	Writer
+	Reader
+}
+
+// Reader is what config binding needs of a store.
+type Reader interface {
+	// Read returns the keys under a name as they were at one instant. If only is
+	// given, it leaves out the policies and every extra key not listed. A name
+	// that no component can have, such as one with a colon, has no keys.
+	Read(ctx context.Context, name string, only ...string) (Snapshot, error)
+
+	// Locate returns the host:port of a service in the store's catalog, or "" if
+	// it is not registered.
+	Locate(ctx context.Context, service string) (string, error)
+
+	// Ping returns nil if the store can be read.
+	Ping(ctx context.Context) error
+}
+
+// Snapshot is the keys under one name. Values are as stored, so they need not
+// be JSON. A key with an empty value counts as absent.
+type Snapshot struct {
+	// Config is nil if there is no configuration key.
+	Config []byte
+	// Published is true if Config is as Publish wrote it, and false if it was put
+	// there or edited by other means.
+	Published bool
+	// Event and Policies are empty while Config is nil. Policies are in key order.
+	Event    []byte
+	Policies []Entry
+	// Extras are the keys outside the policies folder, in key order.
+	Extras []Entry
+}
+
+// Entry is one key under a name.
+type Entry struct {
+	// Key is what follows "<name>:".
+	Key   string
+	Value []byte
+}
