@@ -1,0 +1,98 @@
+// Package policy serves the policy handler's read routes from any policy engine.
+package policy
+
+import (
+	"bytes"
+	_ "embed" // for the description
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/loopwright/loopwright/apiserver/internal/web"
+	"github.com/loopwright/loopwright/drivers/policy"
+	"github.com/loopwright/loopwright/internal/fault"
+	"github.com/loopwright/loopwright/internal/outbound"
+)
+
+//go:embed openapi.yaml
+var description []byte
+
+// Description returns the OpenAPI description of the routes.
+func Description() []byte { return bytes.Clone(description) }
+
+// Register adds the routes to router.
+func Register(router gin.IRouter, engine policy.Engine) {
+	a := api{engine}
+	router.GET("/policy_latest/:id", a.latest)
+	router.POST("/policies_latest", web.Handle(a.matching))
+}
+
+type api struct{ engine policy.Engine }
+
+func (a api) latest(c *gin.Context) {
+	p, err := a.engine.Latest(c.Request.Context(), c.Param("id"))
+	unusable, isUnusable := errors.AsType[*policy.UnusableError](err)
+	switch {
+	case err == nil:
+		c.PureJSON(http.StatusOK, p)
+	case isUnusable:
+		c.PureJSON(http.StatusNotFound, unusable.Policy)
+	case errors.Is(err, policy.ErrNotFound):
+		c.JSON(http.StatusNotFound, struct{}{})
+	default:
+		engineFailed(c, err)
+	}
+}
+
+type matches struct {
+	Filter  json.RawMessage          `json:"policy_filter"`
+	Latest  map[string]policy.Policy `json:"latest_policies"`
+	Errored struct{}                 `json:"errored_policies"`
+}
+
+func (a api) matching(c *gin.Context) error {
+	filter, sent, err := readFilter(c)
+	if err != nil {
+		return err
+	}
+	// Choosing the unique policy is left until later, to tell a tie from a failure of the engine.
+	all := filter
+	all.Unique = false
+	policies, err := a.engine.Matching(c.Request.Context(), all)
+	if err != nil {
+		engineFailed(c, err)
+		return nil
+	}
+	if filter.Unique {
+		if policies, err = filter.Select(policies); err != nil {
+			return web.Errorf(http.StatusBadRequest, "%v", err)
+		}
+	}
+	reply := matches{Filter: sent, Latest: map[string]policy.Policy{}}
+	for _, p := range policies {
+		reply.Latest[p.ID] = p
+	}
+	status := http.StatusOK
+	if len(policies) == 0 {
+		status = http.StatusNotFound
+	}
+	c.PureJSON(status, reply)
+	return nil
+}
+
+// engineFailed logs the cause, for which the policy handler's replies have no place.
+func engineFailed(c *gin.Context, err error) {
+	_ = c.Error(err)
+	status := http.StatusServiceUnavailable
+	answer, answered := errors.AsType[*outbound.StatusError](err)
+	switch {
+	// An engine's 404 comes of a wrong URL. Passed on, it would say that there is no such policy.
+	case answered && answer.Status >= http.StatusBadRequest && answer.Status != http.StatusNotFound:
+		status = answer.Status
+	case fault.IsPermanent(err):
+		status = http.StatusBadGateway
+	}
+	c.JSON(status, struct{}{})
+}
