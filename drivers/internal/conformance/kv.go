@@ -1,3 +1,4 @@
+// Package conformance holds, for each kind of driver, the suite that all its implementations pass.
 package conformance
 
 import (

@@ -6,10 +6,13 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/hashicorp/consul/api"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -29,7 +32,7 @@ func answering(status int, body string) http.HandlerFunc {
 func TestAddresses(t *testing.T) {
 	for address, want := range map[string]string{
 		"127.0.0.1:8501":          "consul http://127.0.0.1:8501",
-		" consul\n":               "consul http://consul:8500",
+		"consul\r\n":              "consul http://consul:8500",
 		"[::1]":                   "consul http://[::1]:8500",
 		"HTTPS://gateway/consul/": "consul https://gateway/consul",
 	} {
@@ -44,9 +47,28 @@ func TestAddresses(t *testing.T) {
 	}
 }
 
+// documentedToken returns a token with just the rules that the manual asks for.
+func documentedToken(t *testing.T, address, managementToken string) string {
+	manual, err := os.ReadFile("../../../docs/config-binding.md")
+	require.NoError(t, err)
+	_, rules, _ := strings.Cut(string(manual), "```hcl")
+	rules, _, _ = strings.Cut(rules, "```")
+
+	client, err := api.NewClient(&api.Config{Address: address, Token: managementToken})
+	require.NoError(t, err)
+	var policy *api.ACLPolicy
+	require.EventuallyWithT(t, func(c *assert.CollectT) { // ACLs come up after the catalog does
+		policy, _, err = client.ACL().PolicyCreate(&api.ACLPolicy{Name: "loopwright", Rules: rules}, nil)
+		assert.NoError(c, err)
+	}, time.Minute, 20*time.Millisecond)
+	token, _, err := client.ACL().TokenCreate(&api.ACLToken{Policies: []*api.ACLTokenPolicyLink{{ID: policy.ID}}}, nil)
+	require.NoError(t, err)
+	return token.SecretID
+}
+
 func TestTokens(t *testing.T) {
-	const token = "let-me-in"
-	address := consultest.StartWithACL(t, token)
+	address := consultest.StartWithACL(t, "let-me-in")
+	token := documentedToken(t, address, "let-me-in")
 	t.Setenv("CONSUL_HTTP_TOKEN", token)
 	t.Setenv("CONSUL_HTTP_SSL", "true")
 	c := conformance.KVComponent("tca", "a", 1, overATransaction)
@@ -55,6 +77,9 @@ func TestTokens(t *testing.T) {
 	require.NoError(t, allowed.Ping(t.Context()))
 	require.NoError(t, allowed.Publish(t.Context(), c))
 	require.NoError(t, allowed.Announce(t.Context(), "cbs.example", 10000))
+	located, err := allowed.Locate(t.Context(), "consul")
+	require.NoError(t, err)
+	assert.NotEmpty(t, located)
 
 	for _, wrong := range []string{"", "wrong-secret"} {
 		store := open(t, consul.Options{Address: address, Token: wrong})

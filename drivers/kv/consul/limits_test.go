@@ -40,8 +40,8 @@ func TestValuesAtTheLimitKeepTheirKeys(t *testing.T) {
 	require.NoError(t, o.store.Publish(t.Context(), c))
 	stored := o.dump()
 	assert.Len(t, stored, 3)
-	assert.Equal(t, valueLimit, len(stored[c.Name]))
-	assert.Equal(t, valueLimit, len(stored[c.Name+":policies/items/a/b%20c"]))
+	assert.Len(t, stored[c.Name], valueLimit)
+	assert.Len(t, stored[c.Name+":policies/items/a/b%20c"], valueLimit)
 }
 
 func TestAValueOverTheLimitIsRefusedAndLeavesNothing(t *testing.T) {
