@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -16,6 +17,7 @@ import (
 const (
 	maxPatternBytes   = 1000
 	maxComparedDigits = 400
+	patternStepBytes  = 64 // what a step of a compiled pattern takes up
 )
 
 // constraint is a rule that a value must follow.
@@ -23,11 +25,13 @@ type constraint struct {
 	// demand completes "the value must ...".
 	demand string
 	holds  func(*document.Value) bool
+	// steps is the size of a compiled pattern, which a short one can make huge.
+	steps int
 }
 
 // cost is a rough measure of the work that holds does.
 func (c constraint) cost(v *document.Value) int {
-	return len(c.demand) + len(v.Text)*(1+len(c.demand)/100)
+	return len(c.demand) + len(v.Text)*(1+c.steps/4)
 }
 
 // constraintNames returns the operators that newConstraint knows.
@@ -44,7 +48,7 @@ func newConstraint(operator string, argument *document.Value) (constraint, error
 		if argument.Kind == document.List || argument.Kind == document.Map {
 			return constraint{}, fmt.Errorf("takes a single value, not %s", argument.Kind)
 		}
-		return constraint{fmt.Sprintf(demand, shown), func(v *document.Value) bool {
+		return constraint{demand: fmt.Sprintf(demand, shown), holds: func(v *document.Value) bool {
 			return compares(measure(v), argument, outcomes...)
 		}}, nil
 	}
@@ -70,14 +74,14 @@ func newConstraint(operator string, argument *document.Value) (constraint, error
 		if len(argument.Items) == 0 {
 			return constraint{}, errors.New("takes a list of values")
 		}
-		return constraint{fmt.Sprintf("be one of %s", shown), func(v *document.Value) bool {
+		return constraint{demand: fmt.Sprintf("be one of %s", shown), holds: func(v *document.Value) bool {
 			return slices.ContainsFunc(argument.Items, func(valid *document.Value) bool { return compares(v, valid, 0) })
 		}}, nil
 	case "in_range":
 		if len(argument.Items) != 2 {
 			return constraint{}, errors.New("takes a list of the lowest and the highest value")
 		}
-		return constraint{fmt.Sprintf("be in the range %s", shown), func(v *document.Value) bool {
+		return constraint{demand: fmt.Sprintf("be in the range %s", shown), holds: func(v *document.Value) bool {
 			return compares(v, argument.Items[0], 0, 1) && compares(v, argument.Items[1], -1, 0)
 		}}, nil
 	}
@@ -89,12 +93,15 @@ func patternConstraint(argument *document.Value) (constraint, error) {
 	if argument.Kind != document.String || len(argument.Text) > maxPatternBytes {
 		return constraint{}, fmt.Errorf("takes a regular expression of at most %d bytes", maxPatternBytes)
 	}
-	pattern, err := regexp.Compile(`^(?:` + argument.Text + `)`)
+	pattern, err := regexp.Compile(argument.Text)
 	if err != nil {
 		return constraint{}, fmt.Errorf("takes a regular expression in RE2 syntax: %w", err)
 	}
-	return constraint{"match " + argument.Text, func(v *document.Value) bool {
-		return v.Kind == document.String && pattern.MatchString(v.Text)
+	parsed, _ := syntax.Parse(argument.Text, syntax.Perl) // Compile has just done both.
+	program, _ := syntax.Compile(parsed.Simplify())
+	return constraint{demand: "match " + argument.Text, steps: len(program.Inst), holds: func(v *document.Value) bool {
+		match := pattern.FindStringIndex(v.Text)
+		return v.Kind == document.String && match != nil && match[0] == 0
 	}}, nil
 }
 

@@ -3,7 +3,6 @@ package blueprint_test
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -24,13 +23,6 @@ type cloudifyResult struct {
 		Properties      map[string]any
 		OperationInputs map[string]map[string]any `json:"operation_inputs"`
 	}
-}
-
-func readFile(t testing.TB, path ...string) []byte {
-	t.Helper()
-	content, err := os.ReadFile(filepath.Join(path...))
-	require.NoError(t, err)
-	return content
 }
 
 func TestRealBlueprintsPlanAsInCloudify(t *testing.T) {
@@ -63,6 +55,41 @@ func TestRealBlueprintsPlanAsInCloudify(t *testing.T) {
 					assert.Equal(t, value, got.Properties[name], "property %s of %s", name, got.Name)
 				}
 			}
+		})
+	}
+}
+
+func TestRealBlueprintsThatCloudifyRefuses(t *testing.T) {
+	corpus := corpustest.Blueprints(t)
+	const plans = ""
+	for name, want := range map[string]string{
+		"clamp-not-recognized":                              plans,
+		"plugin-test-blueprint-laika-dmaap-pubs-rendered":   plans,
+		"plugin-test-blueprint-laika-dmaap-subs-rendered":   plans,
+		"plugin-test-blueprint-laika-dmaap-pubsub-rendered": plans,
+		"clamp-blueprint-with-microservice-chain":           "add plugin:clamppolicyplugin to imports",
+		"clamp-blueprint-with-microservice-chain-2019-05":   "add plugin:clamppolicyplugin to imports",
+		"clamp-holmes":               "add plugin:dcaepolicyplugin to imports",
+		"clamp-holmes-old-style-ms":  "add plugin:dcaepolicyplugin to imports",
+		"clamp-tca-3-2019-05":        "the type clamp.nodes.policy has one",
+		"onap-k8s-pm-mapper-2020-08": "the type dcae.nodes.ContainerizedServiceComponentUsingDmaap has one",
+		"onap-prh-service-rendered":  `did you mean "prh_subscribe_url"?`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			b, _, err := blueprint.Parse(name, readFile(t, corpus, name+".yaml"))
+			if want != plans {
+				assert.ErrorContains(t, err, want)
+				return
+			}
+			require.NoError(t, err)
+			inputs := map[string]any{}
+			if _, _, err := b.Plan(nil); err != nil {
+				for _, missing := range problemsOf(t, err) {
+					inputs[strings.Split(missing.Message, `"`)[1]] = "x"
+				}
+			}
+			_, _, err = b.Plan(inputs)
+			assert.NoError(t, err)
 		})
 	}
 }

@@ -18,7 +18,7 @@ type dsl struct {
 	// library is set while a built-in library is being read.
 	library string
 	// written holds the file's own types; defined, those that have been read.
-	written map[typeKey]document.Field
+	written map[category]document.Table[document.Field]
 	defined map[typeKey]*definition
 	// defining holds the types being read, outermost first.
 	defining []typeKey
@@ -27,12 +27,16 @@ type dsl struct {
 func newDSL(r *report.Report, builtIn map[typeKey]*definition) *dsl {
 	return &dsl{
 		Report: r, builtIn: builtIn, imported: map[string]bool{},
-		written: map[typeKey]document.Field{}, defined: map[typeKey]*definition{},
+		written: map[category]document.Table[document.Field]{}, defined: map[typeKey]*definition{},
 	}
 }
 
 // readDSL fills b from the document of a blueprint.
 func readDSL(root *document.Value, b *Blueprint, r *report.Report) {
+	if root.Empty() {
+		r.Errorf(root.At, "the blueprint is empty")
+		return
+	}
 	if root.Kind != document.Map {
 		r.Errorf(root.At, "a blueprint must be a map with tosca_definitions_version and node_templates, not %s", root.Kind)
 		return

@@ -56,7 +56,10 @@ var builtInTypes = sync.OnceValue(func() map[typeKey]*definition {
 		if err == nil {
 			d := newDSL(report.New(file), types)
 			d.library = name
-			d.readTypes(document.ReadYAML(source, d.Report))
+			if root := document.ReadYAML(source, d.Report); root != nil {
+				// Positions in a library would mislead in a blueprint's problems.
+				d.readTypes(document.FromPlain(root.Plain()))
+			}
 			maps.Copy(types, d.defined)
 			err = d.Err()
 		}
@@ -89,7 +92,9 @@ func (d *dsl) readImports(section *document.Value) {
 
 func (d *dsl) readImport(item *document.Value) {
 	path, relative := importPath(item.Text)
+	var examples []string
 	for _, l := range libraries() {
+		examples = append(examples, l.example)
 		if item.Text != l.example && !strings.Contains(path, l.word) {
 			continue
 		}
@@ -103,13 +108,7 @@ func (d *dsl) readImport(item *document.Value) {
 		return
 	}
 	withoutVersion, _, _ := strings.Cut(item.Text, "?")
-	hint := d.Hint(withoutVersion, func(yield func(string) bool) {
-		for _, l := range libraries() {
-			if !yield(l.example) {
-				return
-			}
-		}
-	})
+	hint := d.Hint(withoutVersion, slices.Values(examples))
 	d.Errorf(item.At, "unknown import %q: only the built-in type libraries can be imported, so define other types in the blueprint%s", item.Text, hint)
 }
 

@@ -2,7 +2,6 @@ package blueprint
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
@@ -54,7 +53,12 @@ func (d *dsl) readSettings(template *document.Value, c category, at report.Posit
 		t = d.findType(typeKey{c, name.Text}, name.At)
 	}
 	if t == nil {
-		return settings{}
+		// The values may hold further problems.
+		s := settings{properties: given}
+		for o := range d.operations(template, c, what) {
+			s.operations.Set(o.name, o.inputs)
+		}
+		return s
 	}
 	given = d.withoutPropertiesOfSubtypes(given, t, what)
 	return settings{
@@ -82,7 +86,7 @@ func (d *dsl) subtypeWith(propertyName string, t *definition) (name string) {
 	if t.properties.Get(propertyName) != nil || t.library == "" || t.library == baseLibrary {
 		return ""
 	}
-	for subtype := range maps.Values(d.builtIn) {
+	for _, subtype := range d.builtIn {
 		if subtype.properties.Get(propertyName) != nil && subtype.is(t.name) && (name == "" || subtype.name < name) {
 			name = subtype.name
 		}

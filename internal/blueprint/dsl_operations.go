@@ -2,10 +2,16 @@ package blueprint
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
 	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
+)
+
+const (
+	nodeLifecycle         = "cloudify.interfaces.lifecycle"
+	relationshipLifecycle = "cloudify.interfaces.relationship_lifecycle"
 )
 
 // writtenOperation is an entry of an interface, in a type or in a template.
@@ -33,7 +39,7 @@ func interfaceKeys(c category) []string {
 
 // operationName is the key of an operation in a plan.
 func operationName(interfaceName, name string) string {
-	if interfaceName == "cloudify.interfaces.lifecycle" || interfaceName == "cloudify.interfaces.relationship_lifecycle" {
+	if interfaceName == nodeLifecycle || interfaceName == relationshipLifecycle {
 		return name
 	}
 	return interfaceName + "." + name
@@ -46,7 +52,8 @@ func (d *dsl) operations(of *document.Value, c category, owner *subject) iter.Se
 		for _, key := range interfaceKeys(c) {
 			for interfaceName, entries := range d.expect(of.Get(key), document.Map, owner.key(key)).All() {
 				for name, field := range d.expect(entries.Value, document.Map, owner.part("interface", interfaceName)).All() {
-					if !yield(d.readOperation(operationName(interfaceName, name), field, owner)) {
+					name = operationName(interfaceName, name)
+					if !d.Spend(field.KeyAt, len(name)) || !yield(d.readOperation(name, field, owner)) {
 						return
 					}
 				}
@@ -98,9 +105,7 @@ func (d *dsl) checkImplementation(o writtenOperation, t *definition) {
 // operationHint also sees through a misspelt name of the lifecycle interface.
 func (d *dsl) operationHint(name string, t *definition) string {
 	if dot := strings.LastIndexByte(name, '.'); dot >= 0 && t.operations.Get(name[dot+1:]) != nil {
-		return d.Hint(name[:dot], func(yield func(string) bool) {
-			_ = yield("cloudify.interfaces.lifecycle") && yield("cloudify.interfaces.relationship_lifecycle")
-		})
+		return d.Hint(name[:dot], slices.Values([]string{nodeLifecycle, relationshipLifecycle}))
 	}
 	return d.Hint(name, t.operations.Names())
 }

@@ -62,12 +62,12 @@ func (d *dsl) checkDefault(p *property, base *document.Value, what *subject) {
 func (d *dsl) readConstraints(list *document.Value, what *subject) (constraints []constraint) {
 	for _, item := range d.items(list, what.key("constraints")) {
 		for operator, field := range d.keys(item, what.key("constraints"), constraintNames()...).All() {
-			if !slices.Contains(constraintNames(), operator) {
+			if !slices.Contains(constraintNames(), operator) || d.Exhausted() {
 				continue
 			}
 			if rule, err := newConstraint(operator, field.Value); err != nil {
 				d.Errorf(field.Value.At, "the constraint %s %v", operator, err)
-			} else {
+			} else if d.Spend(field.Value.At, rule.steps*patternStepBytes) {
 				constraints = append(constraints, rule)
 			}
 		}

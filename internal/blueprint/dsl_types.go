@@ -9,20 +9,21 @@ import (
 )
 
 func (d *dsl) readTypes(root *document.Value) {
-	var keys []typeKey
-	for _, section := range []struct {
+	sections := []struct {
 		name     string
 		category category
-	}{{"data_types", dataType}, {"node_types", nodeType}, {"relationships", relationshipType}} {
+	}{{"data_types", dataType}, {"node_types", nodeType}, {"relationships", relationshipType}}
+	for _, section := range sections {
+		var written document.Table[document.Field]
 		for name, field := range d.expect(root.Get(section.name), document.Map, section.name).All() {
-			if key := (typeKey{section.category, name}); d.mayDefine(key, field.KeyAt) {
-				d.written[key] = field
-				keys = append(keys, key)
+			if d.mayDefine(typeKey{section.category, name}, field.KeyAt) {
+				written.Set(name, field)
 			}
 		}
-	}
-	for _, key := range keys {
-		d.findType(key, d.written[key].KeyAt)
+		d.written[section.category] = written
+		for name, field := range written.All() {
+			d.findType(typeKey{section.category, name}, field.KeyAt)
+		}
 	}
 }
 
@@ -41,21 +42,12 @@ func (d *dsl) mayDefine(key typeKey, at report.Position) bool {
 	return false
 }
 
-func isPrimitive(name string) bool {
-	for primitive := range primitives {
-		if name == primitive {
-			return true
-		}
-	}
-	return false
-}
-
 // findType returns a type, reading it first if need be. It returns nil after a problem.
 func (d *dsl) findType(key typeKey, at report.Position) *definition {
 	if found, isRead := d.defined[key]; isRead {
 		return found
 	}
-	if written, isOwn := d.written[key]; isOwn {
+	if written := d.written[key.category].Get(key.name); written.Value != nil {
 		return d.define(key, written, at)
 	}
 	found := d.builtIn[key]
@@ -70,28 +62,24 @@ func (d *dsl) findType(key typeKey, at report.Position) *definition {
 	return found
 }
 
+// typeNames yields the names that a type of the category could have.
 func (d *dsl) typeNames(c category) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		// The other categories yield "", so that a hint pays for passing them too.
-		offer := func(key typeKey) bool {
-			if key.category != c {
-				return yield("")
-			}
-			return yield(key.name)
-		}
-		for key := range d.written {
-			if !offer(key) {
-				return
-			}
+		var names []string
+		if c == dataType {
+			names = primitives()
 		}
 		for key := range d.builtIn {
-			if !offer(key) {
+			if key.category == c {
+				names = append(names, key.name)
+			}
+		}
+		for _, name := range names {
+			if !yield(name) {
 				return
 			}
 		}
-		if c == dataType {
-			primitives(yield)
-		}
+		d.written[c].Names()(yield)
 	}
 }
 
@@ -139,8 +127,8 @@ func (d *dsl) readType(key typeKey, field document.Field) *definition {
 	for name, declared := range d.expect(written.Get("properties"), document.Map, what.key("properties")).All() {
 		t.properties.Set(name, d.readProperty(declared, t.properties.Get(name), what.part("property", name)))
 	}
-	for call := range d.operations(written, key.category, what) {
-		t.operations.Set(call.name, d.declareOperation(call, t))
+	for o := range d.operations(written, key.category, what) {
+		t.operations.Set(o.name, d.declareOperation(o, t))
 	}
 	return t
 }

@@ -52,6 +52,20 @@ func (e *evaluator) unknown() any {
 	return nil
 }
 
+// Errorf says which input is at fault when the problem lies in a function that
+// was given as its value, and so has no position.
+func (e *evaluator) Errorf(at report.Position, format string, args ...any) {
+	if at == (report.Position{}) {
+		for _, link := range slices.Backward(e.active) {
+			if link.call.At != at {
+				format, args = "in the value given for %s: "+format, slices.Concat([]any{link.name}, args)
+				break
+			}
+		}
+	}
+	e.Report.Errorf(at, format, args...)
+}
+
 func (e *evaluator) failf(at report.Position, format string, args ...any) any {
 	e.Errorf(at, format, args...)
 	return e.unknown()

@@ -14,17 +14,11 @@ const (
 	getCapability = "get_capability"
 )
 
-func functionNames(yield func(string) bool) {
-	slices.Values([]string{getInput, getProperty, plan.GetAttribute, plan.GetSecret, plan.Concat})(yield)
+func functionNames() []string {
+	return []string{getInput, getProperty, getCapability, plan.GetAttribute, plan.GetSecret, plan.Concat}
 }
 
-func isFunction(name string) bool {
-	switch name {
-	case getInput, getProperty, getCapability, plan.GetAttribute, plan.GetSecret, plan.Concat:
-		return true
-	}
-	return false
-}
+func isFunction(name string) bool { return slices.Contains(functionNames(), name) }
 
 // call is a map whose only key is the name of a function.
 type call struct {

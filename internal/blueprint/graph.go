@@ -14,7 +14,7 @@ const maxNodes = 5000
 // settings is what a node and a relationship have alike. The values have their
 // defaults merged in and their functions still unevaluated.
 type settings struct {
-	// definition and properties are nil if the type is unknown.
+	// definition is nil if the type is unknown.
 	definition *definition
 	properties *document.Value
 	operations document.Table[*document.Value]

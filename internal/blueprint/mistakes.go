@@ -27,10 +27,12 @@ func (e *evaluator) warnOfNearCall(v *document.Value) {
 		case strings.HasPrefix(strings.ToLower(key), "get"):
 			// In {get_input:name} the missing space makes it all one key.
 			name, _, _ := strings.Cut(key, ":")
-			if hint := e.Hint(name, functionNames); hint != "" {
+			hint := e.Hint(name, slices.Values(functionNames()))
+			if isFunction(name) {
+				hint = " (put a space after the colon)"
+			}
+			if hint != "" {
 				e.Warnf(field.KeyAt, "%q is not a function, so it is plain data%s", key, hint)
-			} else if isFunction(name) {
-				e.Warnf(field.KeyAt, "%q is not a function, so it is plain data (put a space after the colon)", key)
 			}
 		}
 	}

@@ -18,7 +18,8 @@ func (e *evaluator) follow(v *document.Value, in scope) (*document.Value, scope)
 		if !isCall || !c.isReference() {
 			break
 		}
-		if !e.Spend(c.at, 0) || !e.enter(reference{call: v, scope: in, name: c.label()}) {
+		next := reference{call: v, scope: in, name: c.label()}
+		if !e.Spend(c.at, len(next.name)) || !e.enter(next) {
 			return nil, in
 		}
 		if c.function == getInput {
@@ -70,7 +71,7 @@ func (e *evaluator) getInput(c call, in scope) (*document.Value, scope) {
 
 func (e *evaluator) getProperty(c call, in scope) (*document.Value, scope) {
 	target, path, known := e.nodeAndPath(c, in)
-	if target == nil || target.properties == nil || !known {
+	if target == nil || target.definition == nil || !known {
 		return nil, in
 	}
 	steps, name := c.argument.Items[1:], plan.Text(path[0])
@@ -111,10 +112,10 @@ func (e *evaluator) descend(v *document.Value, in scope, path []any, steps []*do
 	return v, in
 }
 
-// unknownName quotes a name with a hint, unless the name may be an input's value.
+// unknownName quotes a name with a hint, unless it may come from a given input.
 func (e *evaluator) unknownName(name string, written *document.Value, known iter.Seq[string]) string {
-	if written.Kind == document.Map {
-		return "of the name that this function gives"
+	if written.Kind == document.Map || written.At == (report.Position{}) {
+		return "of that name"
 	}
 	return fmt.Sprintf("%q%s", name, e.Hint(name, known))
 }

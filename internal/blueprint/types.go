@@ -54,6 +54,9 @@ func (d *definition) is(name string) bool {
 // inherit starts d off as a copy of its parent.
 func (d *definition) inherit(parent *definition, at report.Position, r *report.Report) {
 	d.ancestors = append([]string{parent.name}, parent.ancestors...)
+	for _, name := range d.ancestors {
+		r.Spend(at, len(name))
+	}
 	copyTable(&d.properties, parent.properties, at, r)
 	copyTable(&d.operations, parent.operations, at, r)
 }
@@ -67,10 +70,12 @@ func copyTable[T any](into *document.Table[T], from document.Table[T], at report
 	}
 }
 
-// primitives yields the names of the types that are not data types.
-func primitives(yield func(string) bool) {
-	slices.Values([]string{"string", "integer", "float", "boolean", "list", "dict", "regex"})(yield)
+// primitives returns the names of the types that are not data types.
+func primitives() []string {
+	return []string{"string", "integer", "float", "boolean", "list", "dict", "regex"}
 }
+
+func isPrimitive(name string) bool { return slices.Contains(primitives(), name) }
 
 // kind returns what the property must hold, or "" for anything. As in Cloudify,
 // "string" admits anything, and real blueprints rely on that.

@@ -9,7 +9,8 @@ import (
 
 const (
 	maxResolvedBytes = 32 << 20
-	valueBytes       = 16 // what any value counts for, besides its text
+	valueBytes       = 16   // what any value counts for, besides its text
+	lookupBytes      = 1024 // what asking for an attribute or a secret counts for
 	maxFallbacks     = 100
 )
 
@@ -95,6 +96,7 @@ func (r *resolver) secret(name string) (any, error) {
 	if r.Secret == nil {
 		return nil, fmt.Errorf("get_secret %q: secrets cannot be read here", name)
 	}
+	r.bytes += lookupBytes
 	secret, err := r.Secret(name)
 	if err != nil {
 		return nil, fmt.Errorf("get_secret %q: %w", name, err)
@@ -113,6 +115,7 @@ func (r *resolver) attribute(node string, path []any, self string) (any, error) 
 	if err != nil {
 		return nil, fmt.Errorf("get_attribute of node %q: %w", node, err)
 	}
+	r.bytes += lookupBytes + len(Text(value))
 	if value != nil || r.Plan == nil {
 		return value, nil
 	}

@@ -16,6 +16,9 @@ import (
 // compose returns the YAML library's tree for the one document in source, or
 // nil if there is none. Aliases are not expanded.
 func compose(source []byte) (*yaml.Node, error) {
+	if hasTagDirective(source) {
+		return nil, errors.New("%TAG directives are not supported")
+	}
 	limits := loaderlimits.New(loaderlimits.DepthFunc(func(depth int, _ *yaml.DepthContext) error {
 		if depth > MaxDepth {
 			return errors.New(tooDeep())
@@ -44,6 +47,17 @@ func compose(source []byte) (*yaml.Node, error) {
 	}
 }
 
+// hasTagDirective looks for what no blueprint needs, and what lets a small file
+// cost the YAML library quadratic time and memory.
+func hasTagDirective(source []byte) bool {
+	for _, lineStart := range "\n\r\u0085\u2028\u2029\ufeff" {
+		if bytes.Contains(source, []byte(string(lineStart)+"%TAG")) {
+			return true
+		}
+	}
+	return bytes.HasPrefix(source, []byte("%TAG"))
+}
+
 func blank(node *yaml.Node) bool {
 	return node.Kind == yaml.ScalarNode && node.Style == 0 && node.Value == ""
 }
@@ -62,22 +76,28 @@ func explain(err error, source []byte) (report.Position, string) {
 	if syntax.Stage == yaml.ReaderStage {
 		at.Line = 1 + bytes.Count(source[:min(max(syntax.Mark.Index, 0), len(source))], []byte("\n"))
 	}
-	switch {
+	switch line := lineAt(source, at.Line); {
 	case strings.HasPrefix(syntax.Message, "unknown anchor"):
 		return at, "this alias names no earlier anchor (put text that starts with * in quotes)"
-	case indentedWithTab(source, at.Line):
+	case bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")):
 		return at, "this line is indented with a tab, and YAML allows only spaces"
+	case bytes.HasPrefix(line, []byte("```")):
+		return at, "this line is a Markdown code fence (remove it)"
+	case strings.HasPrefix(syntax.Message, "found character that cannot start"):
+		return at, "unquoted text cannot start with this character (put the text in quotes)"
+	case bytes.Contains(line, []byte(": {{")):
+		return at, syntax.Message + " (fill in the template, or put text that starts with {{ in quotes)"
 	case syntax.ContextMsg != "" && syntax.ContextMark.Line > 0:
 		return at, fmt.Sprintf("%s (%s from line %d)", syntax.Message, syntax.ContextMsg, syntax.ContextMark.Line)
 	}
 	return at, syntax.Message
 }
 
-func indentedWithTab(source []byte, number int) bool {
+func lineAt(source []byte, number int) []byte {
 	for line := range bytes.Lines(source) {
 		if number--; number == 0 {
-			return bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t"))
+			return line
 		}
 	}
-	return false
+	return nil
 }

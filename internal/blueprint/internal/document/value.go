@@ -66,10 +66,11 @@ func (v *Value) Get(key string) *Value { return v.Field(key).Value }
 
 // All yields the entries of a map, and nothing for any other value.
 func (v *Value) All() iter.Seq2[string, Field] {
-	if v == nil {
-		return Table[Field]{}.All()
+	var fields Table[Field]
+	if v != nil {
+		fields = v.Fields
 	}
-	return v.Fields.All()
+	return fields.All()
 }
 
 // Plain returns a copy of v as JSON values, with json.Number for numbers.

@@ -11,6 +11,7 @@ import (
 
 const (
 	maxExpansion = 16 << 20
+	tooLarge     = "with aliases, defaults and functions written out, the values pass the limit of 16 MiB"
 	valueBytes   = 16 // what any value counts for, besides its text
 	maxMessage   = 1000
 )
@@ -52,7 +53,7 @@ func (r *Report) add(list *Problems, at Position, format string, args []any) {
 	}
 	message := fmt.Sprintf(format, args...)
 	problem := r.problem(at, text.OneLine(message, maxMessage))
-	if r.Spend(at, len(message)) && !r.seen[problem] {
+	if r.spend(at, len(message), "there are too many problems to list them all") && !r.seen[problem] {
 		r.seen[problem] = true
 		*list = append(*list, problem)
 	}
@@ -69,12 +70,15 @@ func (r *Report) problem(at Position, message string) Problem {
 // multiply the source (aliases, inheritance, functions) spends as it goes and
 // stops when told false, which keeps time and memory bounded.
 func (r *Report) Spend(at Position, bytes int) bool {
+	return r.spend(at, bytes, tooLarge)
+}
+
+func (r *Report) spend(at Position, bytes int, refusal string) bool {
 	if r.Exhausted() {
 		return false
 	}
 	if r.spent += valueBytes + bytes; r.Exhausted() {
-		message := fmt.Sprintf("with aliases, defaults and functions written out, the values pass the limit of %d MiB", maxExpansion>>20)
-		r.errors = append(r.errors, r.problem(at, message))
+		r.errors = append(r.errors, r.problem(at, refusal))
 	}
 	return !r.Exhausted()
 }
