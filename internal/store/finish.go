@@ -1,0 +1,118 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/loopwright/loopwright/internal/database"
+)
+
+// Abort dooms an install: from now on it can create nothing and cannot succeed.
+// The first cause stays. Any other operation is returned unchanged.
+func (s *Store) Abort(ctx context.Context, id, cause string) (Operation, error) {
+	return s.change(ctx, id, func(q database.Querier, o Operation) error {
+		if !o.MayCreate() {
+			return nil
+		}
+		_, err := q.ExecContext(ctx, `UPDATE operations SET cause = $1 WHERE id = $2`, cmp.Or(cause, "aborted"), id)
+		return err
+	})
+}
+
+// FinishInstall marks an install as succeeded, unless it was aborted first.
+// The returned operation's status tells which.
+func (s *Store) FinishInstall(ctx context.Context, id string) (Operation, error) {
+	return s.change(ctx, id, func(q database.Querier, o Operation) error {
+		if !o.MayCreate() {
+			return nil
+		}
+		if err := setState(ctx, q, o.Incarnation, Installed); err != nil {
+			return err
+		}
+		return finish(ctx, q, o, "")
+	})
+}
+
+// FinishUndo ends an uninstall, a cleanup or an aborted install. The undo log
+// decides the outcome, not the caller: while anything remains the operation
+// fails, with obstacle as the reason, and a Cleanup takes over.
+func (s *Store) FinishUndo(ctx context.Context, id, obstacle string) (Operation, error) {
+	return s.change(ctx, id, func(q database.Querier, o Operation) error {
+		if !o.MayRemove() {
+			return nil
+		}
+		var remaining, successors int
+		if err := q.QueryRowContext(ctx, `SELECT
+			(SELECT COUNT(*) FROM resources WHERE incarnation = $1),
+			(SELECT COUNT(*) FROM operations WHERE deployment_id = $2 AND position > $3)`,
+			o.Incarnation, o.DeploymentID, o.position).Scan(&remaining, &successors); err != nil {
+			return err
+		}
+		if err := finish(ctx, q, o, undoCause(o, remaining, obstacle)); err != nil || successors > 0 {
+			return err
+		}
+		return settle(ctx, q, o, remaining > 0)
+	})
+}
+
+func undoCause(o Operation, remaining int, obstacle string) string {
+	if remaining == 0 || o.Kind == Cleanup && o.Cause != "" {
+		return o.Cause
+	}
+	unfinished := fmt.Sprintf("not everything is removed yet, and a cleanup keeps trying: %s", cmp.Or(obstacle, "interrupted"))
+	if o.Cause == "" {
+		return unfinished
+	}
+	return o.Cause + "; " + unfinished
+}
+
+// settle moves the deployment on once its last operation has undone what it could.
+func settle(ctx context.Context, q database.Querier, o Operation, leftovers bool) error {
+	d, err := deployment(ctx, q, o.DeploymentID)
+	if err != nil {
+		return err
+	}
+	if leftovers {
+		if _, err := enqueue(ctx, q, Operation{DeploymentID: d.ID, Incarnation: d.Incarnation, Kind: Cleanup, Request: Request{ID: o.Request.ID}}); err != nil {
+			return err
+		}
+		if d.State == Uninstalling {
+			return nil
+		}
+		return setState(ctx, q, d.Incarnation, Undoing)
+	}
+	if d.State == Uninstalling {
+		return forget(ctx, q, d.Incarnation)
+	}
+	if _, err := q.ExecContext(ctx, `DELETE FROM component_names WHERE incarnation = $1`, d.Incarnation); err != nil {
+		return err
+	}
+	return setState(ctx, q, d.Incarnation, Undone)
+}
+
+func finish(ctx context.Context, q database.Querier, o Operation, cause string) error {
+	status := Succeeded
+	if cause != "" {
+		status = Failed
+	}
+	_, err := q.ExecContext(ctx, `UPDATE operations SET status = $1, cause = $2, finished_at = $3 WHERE id = $4`,
+		status, cause, time.Now().UnixMilli(), o.ID)
+	return err
+}
+
+// change applies a change to an operation in one transaction, and returns the result.
+func (s *Store) change(ctx context.Context, id string, apply func(database.Querier, Operation) error) (o Operation, err error) {
+	err = s.db.Update(ctx, func(q database.Querier) error {
+		if o, err = operation(ctx, q, id); err != nil {
+			return err
+		}
+		if err := apply(q, o); err != nil {
+			return err
+		}
+		o, err = operation(ctx, q, id)
+		return err
+	})
+	return o, err
+}

@@ -1,0 +1,62 @@
+package store
+
+import (
+	"context"
+
+	"github.com/loopwright/loopwright/internal/database"
+	"github.com/loopwright/loopwright/internal/plan"
+)
+
+// AddressesAttribute lists the host:port addresses of a component that is ready.
+const AddressesAttribute = "addresses"
+
+// Instance is one of a node's instances, counted from 0. The zero Instance
+// stands for the deployment as a whole.
+type Instance struct {
+	Node   string
+	Number int
+}
+
+// ComponentName is the name that an instance goes by. No two deployments share one.
+type ComponentName struct {
+	Instance
+	Name string
+}
+
+func scanNode(row database.Row) (n plan.Node, err error) {
+	err = row.Scan(jsonText{&n})
+	return n, orNotFound(err)
+}
+
+// Node returns one node of a deployment's plan, or ErrNotFound.
+func (s *Store) Node(ctx context.Context, incarnation, name string) (plan.Node, error) {
+	return scanNode(s.db.Reader().QueryRowContext(ctx, `SELECT definition FROM nodes WHERE incarnation = $1 AND name = $2`, incarnation, name))
+}
+
+// Nodes returns a deployment's nodes, each after all that it depends on.
+func (s *Store) Nodes(ctx context.Context, incarnation string) ([]plan.Node, error) {
+	return database.All(ctx, s.db.Reader(), scanNode, `SELECT definition FROM nodes WHERE incarnation = $1 ORDER BY position`, incarnation)
+}
+
+// Components returns the names that a deployment holds.
+func (s *Store) Components(ctx context.Context, incarnation string) ([]ComponentName, error) {
+	return database.All(ctx, s.db.Reader(), func(row database.Row) (c ComponentName, err error) {
+		err = row.Scan(&c.Name, &c.Node, &c.Number)
+		return c, err
+	}, `SELECT name, node, instance FROM component_names WHERE incarnation = $1 ORDER BY node, instance`, incarnation)
+}
+
+// SetAttribute records something that a step learned about an instance.
+func (s *Store) SetAttribute(ctx context.Context, incarnation string, of Instance, name string, value any) error {
+	_, err := s.db.Exec(ctx, `INSERT INTO attributes (incarnation, node, instance, name, value) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (incarnation, node, instance, name) DO UPDATE SET value = excluded.value`,
+		incarnation, of.Node, of.Number, name, asJSON{value})
+	return err
+}
+
+// Attribute reads an instance's attribute into value, or returns ErrNotFound.
+func (s *Store) Attribute(ctx context.Context, incarnation string, of Instance, name string, value any) error {
+	return orNotFound(s.db.Reader().QueryRowContext(ctx,
+		`SELECT value FROM attributes WHERE incarnation = $1 AND node = $2 AND instance = $3 AND name = $4`,
+		incarnation, of.Node, of.Number, name).Scan(jsonText{value}))
+}

@@ -1,0 +1,132 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/loopwright/loopwright/internal/database"
+)
+
+// Kind says what an operation does.
+type Kind string
+
+// Nobody asks for a Cleanup. It follows an operation that had to leave something behind.
+const (
+	Install   Kind = "install"
+	Uninstall Kind = "uninstall"
+	Cleanup   Kind = "cleanup"
+)
+
+// Status is an operation's progress, in the words that CLAMP knows.
+type Status string
+
+// Succeeded and Failed are final.
+const (
+	Processing Status = "processing"
+	Succeeded  Status = "succeeded"
+	Failed     Status = "failed"
+)
+
+// Operation is one change to a deployment.
+type Operation struct {
+	ID           string
+	DeploymentID string
+	Incarnation  string
+	Kind         Kind
+	Status       Status
+	// Cause says why the operation failed. It is set as soon as that is
+	// certain, while the Status stays Processing until the undoing is over.
+	Cause string
+	// Warnings were known when it was accepted; LaterWarnings arose as it ran.
+	Warnings      []string
+	LaterWarnings []string
+	Request       Request
+	CreatedAt     time.Time
+	FinishedAt    time.Time
+
+	position int
+}
+
+// Request identifies the call that asked for an operation, so that a retry of it is recognised.
+type Request struct {
+	ID string
+	// Digest is a hash of what was asked.
+	Digest string
+}
+
+// AllWarnings returns the warnings of both kinds.
+func (o Operation) AllWarnings() []string { return slices.Concat(o.Warnings, o.LaterWarnings) }
+
+// MayCreate reports whether the operation is still building its deployment.
+func (o Operation) MayCreate() bool {
+	return o.Status == Processing && o.Kind == Install && o.Cause == ""
+}
+
+// MayRemove reports whether the operation is taking its deployment down.
+func (o Operation) MayRemove() bool {
+	return o.Status == Processing && !o.MayCreate()
+}
+
+const selectOperations = `SELECT id, deployment_id, position, incarnation, kind, status, cause, warnings, later_warnings,
+	request_id, request_digest, created_at, finished_at FROM operations `
+
+func scanOperation(row database.Row) (o Operation, err error) {
+	err = row.Scan(&o.ID, &o.DeploymentID, &o.position, &o.Incarnation, &o.Kind, &o.Status, &o.Cause,
+		jsonText{&o.Warnings}, jsonText{&o.LaterWarnings}, &o.Request.ID, &o.Request.Digest, millis{&o.CreatedAt}, millis{&o.FinishedAt})
+	return o, orNotFound(err)
+}
+
+func operation(ctx context.Context, q database.Querier, id string) (Operation, error) {
+	return scanOperation(q.QueryRowContext(ctx, selectOperations+`WHERE id = $1`, id))
+}
+
+// Operation returns one operation, or ErrNotFound.
+func (s *Store) Operation(ctx context.Context, id string) (Operation, error) {
+	return operation(ctx, s.db.Reader(), id)
+}
+
+// Operations returns the latest operations on a deployment id, newest first.
+func (s *Store) Operations(ctx context.Context, deploymentID string, limit int) ([]Operation, error) {
+	return database.All(ctx, s.db.Reader(), scanOperation,
+		selectOperations+`WHERE deployment_id = $1 ORDER BY position DESC LIMIT $2`, deploymentID, limit)
+}
+
+// LastRequested returns the newest install or uninstall of a deployment id, or ErrNotFound.
+func (s *Store) LastRequested(ctx context.Context, deploymentID string) (Operation, error) {
+	return scanOperation(s.db.Reader().QueryRowContext(ctx,
+		selectOperations+`WHERE deployment_id = $1 AND kind <> $2 ORDER BY position DESC LIMIT 1`, deploymentID, Cleanup))
+}
+
+// Unfinished returns the operations accepted before a time that are still processing, oldest first.
+func (s *Store) Unfinished(ctx context.Context, before time.Time) ([]Operation, error) {
+	return database.All(ctx, s.db.Reader(), scanOperation,
+		selectOperations+`WHERE status = 'processing' AND created_at <= $1 ORDER BY created_at`, before.UnixMilli())
+}
+
+// Predecessor returns an earlier operation that must finish before this one
+// may touch the deployment, or ErrNotFound.
+func (s *Store) Predecessor(ctx context.Context, o Operation) (Operation, error) {
+	return scanOperation(s.db.Reader().QueryRowContext(ctx,
+		selectOperations+`WHERE deployment_id = $1 AND position < $2 AND status = $3 ORDER BY position LIMIT 1`,
+		o.DeploymentID, o.position, Processing))
+}
+
+func latestOfKind(ctx context.Context, q database.Querier, deploymentID string, kind Kind) (Operation, error) {
+	return scanOperation(q.QueryRowContext(ctx,
+		selectOperations+`WHERE deployment_id = $1 AND kind = $2 ORDER BY position DESC LIMIT 1`, deploymentID, kind))
+}
+
+func enqueue(ctx context.Context, q database.Querier, o Operation) (Operation, error) {
+	id := uuid.NewString()
+	_, err := q.ExecContext(ctx, `INSERT INTO operations
+		(id, deployment_id, position, incarnation, kind, status, cause, warnings, request_id, request_digest, created_at)
+		VALUES ($1, $2, (SELECT COALESCE(MAX(position), 0) + 1 FROM operations WHERE deployment_id = $2), $3, $4, $5, '', $6, $7, $8, $9)`,
+		id, o.DeploymentID, o.Incarnation, o.Kind, Processing, asJSON{o.Warnings}, o.Request.ID, o.Request.Digest, time.Now().UnixMilli())
+	if err != nil {
+		return Operation{}, err
+	}
+	return operation(ctx, q, id)
+}

@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/loopwright/loopwright/internal/database"
+)
+
+// ErrFenced refuses a create on behalf of an operation that was aborted or is over.
+var ErrFenced = errors.New("the operation may no longer create anything")
+
+// Resource is an entry in a deployment's undo log: an outside object that
+// exists, or may.
+type Resource struct {
+	// Position orders a deployment's resources by when they were first recorded.
+	Position int
+	Instance
+	// Kind and Name tell an instance's resources apart.
+	Kind string
+	Name string
+	// Target names the cluster, host or server that the object is in.
+	Target string
+	// Handle is all that removing the object takes.
+	Handle json.RawMessage
+	// Confirmed is true once a create is known to have succeeded.
+	Confirmed bool
+	// InFlightUntil is the last moment at which a create with an unknown
+	// outcome can take effect. Before it, absence proves nothing.
+	InFlightUntil time.Time
+	RecordedAt    time.Time
+}
+
+// Attempt is one try at creating a resource.
+type Attempt struct {
+	Resource
+	incarnation string
+	earlier     int64 // in_flight_until as earlier attempts left it
+}
+
+const selectResources = `SELECT position, node, instance, kind, name, target, handle, confirmed, in_flight_until, recorded_at FROM resources `
+
+func scanResource(row database.Row) (r Resource, err error) {
+	err = row.Scan(&r.Position, &r.Node, &r.Number, &r.Kind, &r.Name, &r.Target, jsonText{&r.Handle}, &r.Confirmed,
+		millis{&r.InFlightUntil}, millis{&r.RecordedAt})
+	return r, orNotFound(err)
+}
+
+// BeginCreate writes a resource to the undo log, ahead of the call that makes
+// it. A resource that is there already keeps its Target and Handle. The check
+// that the operation may still create is in the same transaction, so an undo
+// that starts after Abort has seen every create there will ever be.
+func (s *Store) BeginCreate(ctx context.Context, operationID string, r Resource) (a Attempt, err error) {
+	err = s.db.Update(ctx, func(q database.Querier) error {
+		o, err := operation(ctx, q, operationID)
+		if err != nil {
+			return err
+		}
+		if !o.MayCreate() {
+			return ErrFenced
+		}
+		if _, err := q.ExecContext(ctx, `INSERT INTO resources
+			(incarnation, position, node, instance, kind, name, target, handle, confirmed, in_flight_until, recorded_at)
+			VALUES ($1, (SELECT COALESCE(MAX(position), 0) + 1 FROM resources WHERE incarnation = $1), $2, $3, $4, $5, $6, $7, 0, 0, $8)
+			ON CONFLICT (incarnation, node, instance, kind, name) DO NOTHING`,
+			o.Incarnation, r.Node, r.Number, r.Kind, r.Name, r.Target, string(r.Handle), time.Now().UnixMilli()); err != nil {
+			return err
+		}
+		recorded, err := scanResource(q.QueryRowContext(ctx,
+			selectResources+`WHERE incarnation = $1 AND node = $2 AND instance = $3 AND kind = $4 AND name = $5`,
+			o.Incarnation, r.Node, r.Number, r.Kind, r.Name))
+		if err != nil {
+			return err
+		}
+		a = Attempt{Resource: recorded, incarnation: o.Incarnation, earlier: max(recorded.InFlightUntil.UnixMilli(), 0)}
+		// Always later than before, so that EndCreate can tell its own mark from another's.
+		a.InFlightUntil = time.UnixMilli(max(r.InFlightUntil.UnixMilli(), a.earlier+1))
+		_, err = q.ExecContext(ctx, `UPDATE resources SET in_flight_until = $1 WHERE incarnation = $2 AND position = $3`,
+			a.InFlightUntil.UnixMilli(), o.Incarnation, a.Position)
+		return err
+	})
+	return a, err
+}
+
+// EndCreate records that an attempt is certainly over. Other attempts whose
+// outcome is unknown stay in flight.
+func (s *Store) EndCreate(ctx context.Context, a Attempt, created bool) error {
+	confirmed := 0
+	if created {
+		confirmed = 1
+	}
+	_, err := s.db.Exec(ctx, `UPDATE resources SET confirmed = confirmed | $1,
+		in_flight_until = CASE WHEN in_flight_until = $2 THEN $3 ELSE in_flight_until END
+		WHERE incarnation = $4 AND position = $5`,
+		confirmed, a.InFlightUntil.UnixMilli(), a.earlier, a.incarnation, a.Position)
+	return err
+}
+
+// Resources returns a deployment's undo log, newest first.
+func (s *Store) Resources(ctx context.Context, incarnation string) ([]Resource, error) {
+	return database.All(ctx, s.db.Reader(), scanResource, selectResources+`WHERE incarnation = $1 ORDER BY position DESC`, incarnation)
+}
+
+// Resource returns one entry of the undo log, or ErrNotFound once it is struck.
+func (s *Store) Resource(ctx context.Context, incarnation string, position int) (Resource, error) {
+	return scanResource(s.db.Reader().QueryRowContext(ctx, selectResources+`WHERE incarnation = $1 AND position = $2`, incarnation, position))
+}
+
+// Strike takes a resource that is gone for good out of the undo log.
+func (s *Store) Strike(ctx context.Context, incarnation string, position int) error {
+	_, err := s.db.Exec(ctx, `DELETE FROM resources WHERE incarnation = $1 AND position = $2`, incarnation, position)
+	return err
+}
