@@ -1,0 +1,149 @@
+// Package process runs components as programs on this machine. Like containers,
+// they outlive the controller: all that is known of them is on disk.
+//
+//	<dir>/<name>@<owner id>/<replica>/record.json  which process this is
+//	                                  output.log   what it printed
+//	                                  exit         how it ended, if we saw that
+//	                                  work/        its home and working folder
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/fault"
+)
+
+// Options say which programs may run, and what they are given.
+type Options struct {
+	// Dir holds a folder for each component.
+	Dir string
+	// Images maps an image pattern, in which * stands for any text, to a command.
+	Images    map[string][]string
+	Discovery runtime.Discovery
+	// CAFile, if set, makes components reach config binding over HTTPS.
+	CAFile string
+}
+
+// Runtime is a runtime.Runtime on this machine.
+type Runtime struct {
+	options  Options
+	hostname string
+}
+
+var _ runtime.Runtime = (*Runtime)(nil)
+
+// New prepares the folder.
+func New(options Options) (*Runtime, error) {
+	hostname, err := os.Hostname()
+	if err != nil {
+		return nil, fmt.Errorf("read this machine's name: %w", err)
+	}
+	if options.Dir, err = filepath.Abs(options.Dir); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	return &Runtime{options: options, hostname: hostname}, nil
+}
+
+// Target is this machine's name.
+func (r *Runtime) Target() string { return "process:" + r.hostname }
+
+// Start starts each replica that is not running.
+func (r *Runtime) Start(ctx context.Context, c runtime.Component) error {
+	if err := errors.Join(r.Check(c)...); err != nil {
+		return fault.Permanent(err)
+	}
+	rivals, err := r.folders(func(name, owner string) bool { return name == c.Name && owner != c.Owner.ID })
+	if err != nil {
+		return err
+	}
+	if len(rivals) > 0 {
+		return fault.Permanentf("another component already runs under the name %s: choose another name, or uninstall that one", c.Name)
+	}
+	if err := os.MkdirAll(r.folder(c), 0o700); err != nil {
+		return err
+	}
+	return locked(r.folder(c), func() error {
+		for _, each := range r.replicas(c) {
+			if err := each.ensure(ctx, r.command(c.Image), r.options.Discovery.Env(c, r.options.CAFile)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Remove ends the owner's processes, with all that they started, and deletes their folders.
+func (r *Runtime) Remove(ctx context.Context, owner runtime.Owner) error {
+	folders, err := r.folders(func(_, id string) bool { return id == owner.ID })
+	if err != nil {
+		return err
+	}
+	for _, folder := range folders {
+		err := locked(folder, func() error {
+			entries, err := os.ReadDir(folder)
+			if err != nil {
+				return err
+			}
+			var replicas []replica
+			for _, entry := range entries {
+				replicas = append(replicas, newReplica(folder, owner, entry.Name()))
+			}
+			if err := end(ctx, replicas...); err != nil {
+				return err
+			}
+			return os.RemoveAll(folder)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Runtime) folder(c runtime.Component) string {
+	return filepath.Join(r.options.Dir, c.Name+"@"+c.Owner.ID)
+}
+
+func (r *Runtime) folders(wanted func(name, ownerID string) bool) ([]string, error) {
+	entries, err := os.ReadDir(r.options.Dir)
+	var folders []string
+	for _, entry := range entries {
+		if name, owner, ok := strings.Cut(entry.Name(), "@"); ok && wanted(name, owner) {
+			folders = append(folders, filepath.Join(r.options.Dir, entry.Name()))
+		}
+	}
+	return folders, err
+}
+
+func (r *Runtime) replicas(c runtime.Component) []replica {
+	replicas := make([]replica, c.Replicas)
+	for i := range replicas {
+		replicas[i] = newReplica(r.folder(c), c.Owner, strconv.Itoa(i))
+	}
+	return replicas
+}
+
+// locked keeps two attempts, one of them given up for dead, from both starting a replica.
+func locked(folder string, change func() error) error {
+	handle, err := os.Open(folder)
+	if err != nil {
+		return err
+	}
+	defer handle.Close()
+	if err := unix.Flock(int(handle.Fd()), unix.LOCK_EX); err != nil {
+		return fmt.Errorf("lock %s: %w", folder, err)
+	}
+	return change()
+}
