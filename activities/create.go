@@ -1,0 +1,70 @@
+package activities
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/loopwright/loopwright/internal/fault"
+	"github.com/loopwright/loopwright/internal/store"
+)
+
+// creation describes an outside object that a step is about to make.
+type creation struct {
+	kind   string
+	name   string
+	target string
+	// handle is what the kind's remove function will be given.
+	handle any
+}
+
+// create is the only way in which a step makes anything. It records the undo,
+// and only then calls. The call has a deadline, which the undo log keeps until
+// the outcome is known, so that an undo knows how long to keep looking.
+func (s *step) create(ctx context.Context, c creation, call func(context.Context) error) (store.Resource, error) {
+	handle, err := json.Marshal(c.handle)
+	if err != nil {
+		return store.Resource{}, fault.Permanent(err)
+	}
+	deadline := time.Now().Add(s.settings.CallTimeout)
+	attempt, err := s.store.BeginCreate(ctx, s.operation.ID, store.Resource{
+		Instance: s.instance, Kind: c.kind, Name: c.name, Target: c.target, Handle: handle,
+		InFlightUntil: deadline.Add(s.settings.VisibilityLag),
+	})
+	if errors.Is(err, store.ErrFenced) {
+		return store.Resource{}, fault.Permanent(err)
+	} else if err != nil {
+		return store.Resource{}, err
+	}
+
+	// Cancellation does not interrupt the call: that would only make its outcome unknown.
+	ctx = context.WithoutCancel(ctx)
+	if err = s.checkTarget(attempt.Resource, c.target); err == nil {
+		callCtx, cancel := context.WithDeadline(ctx, deadline)
+		defer cancel()
+		err = call(callCtx)
+	}
+	if fault.OutcomeKnown(err) {
+		err = errors.Join(err, s.store.EndCreate(ctx, attempt, err == nil))
+	}
+	return attempt.Resource, err
+}
+
+// checkTarget refuses to act on a resource anywhere but where it was recorded.
+// Its absence from some other cluster would prove nothing.
+func (a *Activities) checkTarget(r store.Resource, current string) error {
+	if a.sameTarget(r.Target, current) {
+		return nil
+	}
+	return movedError(r, current)
+}
+
+func movedError(r store.Resource, configured ...string) error {
+	return fault.Permanentf("it belongs to %q, but the configuration now names %q: restore that, or if the system only moved, say so under operations.moved",
+		r.Target, configured)
+}
+
+func (a *Activities) sameTarget(recorded, current string) bool {
+	return recorded == current || a.settings.Moved[recorded] == current
+}

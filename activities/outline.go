@@ -1,0 +1,98 @@
+package activities
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loopwright/loopwright/internal/plan"
+	"github.com/loopwright/loopwright/internal/store"
+	"github.com/loopwright/loopwright/internal/text"
+)
+
+// Outline is all that a workflow knows of a plan: which steps to run in which
+// order. Since it is in the history, a change of configuration or of node
+// handlers never disturbs a running workflow.
+type Outline struct {
+	// Tasks are ordered so that each follows those that it waits for.
+	Tasks []Task `json:"tasks,omitempty"`
+	// Timeout bounds the whole of an install, and each attempt at an undo.
+	Timeout time.Duration `json:"timeout,omitempty"`
+	// Attempts is how often a step is tried; 0 means until it succeeds.
+	Attempts int32 `json:"attempts,omitempty"`
+	// Cause is set when the operation was aborted before it began.
+	Cause string `json:"cause,omitempty"`
+	// Predecessor is set, and nothing else, while an earlier operation still holds the deployment.
+	Predecessor *Operation `json:"predecessor,omitempty"`
+}
+
+// Task is the steps of one node instance, which run in order.
+type Task struct {
+	// After holds the indexes of the tasks that must succeed first.
+	After []int  `json:"after,omitempty"`
+	Steps []Step `json:"steps,omitempty"`
+}
+
+// Step is one activity to run.
+type Step struct {
+	Activity string `json:"activity"`
+	Pool     string `json:"pool"`
+	Subject
+}
+
+// Subject is what a step works on.
+type Subject struct {
+	// Title says what the step does, in the user's terms.
+	Title    string `json:"title"`
+	Node     string `json:"node,omitempty"`
+	Instance int    `json:"instance,omitempty"`
+	// Resource is the position in the undo log of what an undo step removes.
+	Resource int `json:"resource,omitempty"`
+}
+
+const maxTitleRunes = 96
+
+func newStep(activity, pool string, of store.Instance, format string, args ...any) Step {
+	// The Web UI reads titles as Markdown, and names must not become links or markup there.
+	plain := strings.NewReplacer("[", "(", "]", ")", "<", "(", ">", ")", "`", "'", "*", "∗")
+	title := text.OneLine(plain.Replace(fmt.Sprintf(format, args...)), maxTitleRunes)
+	return Step{Activity: activity, Pool: pool, Subject: Subject{Title: title, Node: of.Node, Instance: of.Number}}
+}
+
+// graph lays out the tasks of an install: first that of the deployment as a
+// whole, then one for each instance of each node.
+func graph(nodes []plan.Node, steps func(plan.Node, store.Instance) []Step) []Task {
+	tasks := []Task{{Steps: steps(plan.Node{}, store.Instance{})}}
+	done := make(map[string]int, len(nodes)) // the task that ends with each node
+	for _, node := range nodes {
+		after := []int{0}
+		for _, target := range node.DependsOn {
+			after = append(after, done[target])
+		}
+		var instances []int
+		for number := range node.Instances {
+			instances = append(instances, len(tasks))
+			tasks = append(tasks, Task{After: after, Steps: steps(node, store.Instance{Node: node.Name, Number: number})})
+		}
+		if node.Instances != 1 {
+			// An empty task joins the instances, and passes the order on if there are none.
+			tasks = append(tasks, Task{After: slices.Concat(after, instances)})
+		}
+		done[node.Name] = len(tasks) - 1
+	}
+	return tasks
+}
+
+// reversed turns the order of tasks around: each waits for those that waited for it.
+func reversed(tasks []Task) []Task {
+	last := len(tasks) - 1
+	turned := make([]Task, len(tasks))
+	for i, task := range tasks {
+		turned[last-i].Steps = task.Steps
+		for _, earlier := range task.After {
+			turned[last-earlier].After = append(turned[last-earlier].After, last-i)
+		}
+	}
+	return turned
+}

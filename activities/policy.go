@@ -1,0 +1,96 @@
+package activities
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+
+	"github.com/loopwright/loopwright/drivers/policy"
+	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/fault"
+	"github.com/loopwright/loopwright/internal/nodes"
+	"github.com/loopwright/loopwright/internal/plan"
+	"github.com/loopwright/loopwright/internal/store"
+)
+
+// policiesAttribute holds what a policy node fetched: bodies by policy id.
+const policiesAttribute = "policies"
+
+func (*Activities) preparePolicy(node plan.Node, _ runtime.Owner, instance store.Instance) preparation {
+	wanted, findings := nodes.DecodePolicy(node)
+	return preparation{Findings: findings, steps: []Step{newStep(fetchPolicy, PolicyPool, instance, "Fetch policy %s", wanted.ID)}}
+}
+
+func (*Activities) preparePolicyFilter(node plan.Node, _ runtime.Owner, instance store.Instance) preparation {
+	_, findings := nodes.DecodePolicyFilter(node)
+	return preparation{Findings: findings, steps: []Step{newStep(fetchPolicies, PolicyPool, instance, "Fetch the policies that %s selects", node.Name)}}
+}
+
+func (s *step) fetchPolicy(ctx context.Context) error {
+	wanted, _, err := decodeNode(ctx, s, nodes.DecodePolicy)
+	if err != nil || wanted.ID == "" {
+		return err
+	}
+	return s.fetch(ctx, "policy "+wanted.ID, wanted.Required, func(ctx context.Context) ([]policy.Policy, error) {
+		found, err := s.site.Policies.Latest(ctx, wanted.ID)
+		if errors.Is(err, policy.ErrNotFound) {
+			return nil, nil
+		}
+		return []policy.Policy{found}, err
+	})
+}
+
+func (s *step) fetchPolicies(ctx context.Context) error {
+	wanted, _, err := decodeNode(ctx, s, nodes.DecodePolicyFilter)
+	if err != nil {
+		return err
+	}
+	return s.fetch(ctx, "policy that the filter matches", wanted.Required, func(ctx context.Context) ([]policy.Policy, error) {
+		return s.site.Policies.Matching(ctx, wanted.Filter)
+	})
+}
+
+func (s *step) fetch(ctx context.Context, what string, required bool, ask func(context.Context) ([]policy.Policy, error)) error {
+	askCtx, cancel := context.WithTimeout(ctx, s.settings.CallTimeout)
+	defer cancel()
+	found, err := ask(askCtx)
+	switch {
+	case err != nil && (required || fault.IsPermanent(err) || !lastAttempt(ctx)):
+		return err
+	case err != nil:
+		return s.warn(ctx, "going on with no %s, since it is optional and could not be fetched: %v", what, err)
+	case len(found) == 0 && required:
+		return fault.Permanentf("there is no %s, and the blueprint requires one: create it, then install again", what)
+	case len(found) == 0:
+		return s.warn(ctx, "there is no %s; going on, since it is optional", what)
+	}
+	bodies := make(map[string]json.RawMessage, len(found))
+	for _, p := range found {
+		bodies[p.ID] = p.Body
+	}
+	return s.store.SetAttribute(ctx, s.operation.Incarnation, s.instance, policiesAttribute, bodies)
+}
+
+// gatherPolicies collects what the direct targets of a node fetched. A policy
+// that was asked for by id wins over the same one found by a filter.
+func (s *step) gatherPolicies(ctx context.Context, node plan.Node) (map[string]json.RawMessage, error) {
+	filtered, named := map[string]json.RawMessage{}, map[string]json.RawMessage{}
+	for _, name := range node.DependsOn {
+		target, err := s.store.Node(ctx, s.operation.Incarnation, name)
+		if err != nil {
+			return nil, err
+		}
+		bodies := &filtered
+		if target.Is(nodes.PolicyType) {
+			bodies = &named
+		}
+		// Decoding into a map adds to what is there.
+		err = s.store.Attribute(ctx, s.operation.Incarnation, store.Instance{Node: name}, policiesAttribute, bodies)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+	}
+	maps.Copy(filtered, named)
+	return filtered, nil
+}

@@ -1,0 +1,110 @@
+package activities
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/loopwright/loopwright/internal/fault"
+	"github.com/loopwright/loopwright/internal/requestid"
+	"github.com/loopwright/loopwright/internal/store"
+	"github.com/loopwright/loopwright/internal/text"
+)
+
+const (
+	// Cancellation arrives in the reply to a heartbeat, so this is also how soon a step learns of it.
+	heartbeatInterval = 500 * time.Millisecond
+	maxMessageRunes   = 600
+	// A cleanup tries for ever. Past this many attempts it reports only now and then.
+	maxReportedAttempts = 50
+)
+
+// step is one attempt at a Step.
+type step struct {
+	*Activities
+	subject   Subject
+	instance  store.Instance
+	operation store.Operation
+}
+
+// asActivity wraps a step in what they all need: heartbeats, progress events,
+// and errors that tell Temporal whether to try again.
+func (a *Activities) asActivity(run func(*step, context.Context) error) func(context.Context, string, Subject) error {
+	return func(ctx context.Context, operationID string, subject Subject) error {
+		defer keepAlive(ctx)()
+		operation, err := a.store.Operation(ctx, operationID)
+		if err != nil {
+			return err
+		}
+		ctx = requestid.With(ctx, operation.Request.ID)
+		s := &step{Activities: a, subject: subject, operation: operation, instance: store.Instance{Node: subject.Node, Number: subject.Instance}}
+		if activity.GetInfo(ctx).Attempt == 1 {
+			s.report(ctx, store.Info, subject.Title)
+		}
+		return s.conclude(ctx, run(s, ctx))
+	}
+}
+
+func (s *step) conclude(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	message := text.OneLine(err.Error(), maxMessageRunes)
+	// A cleanup is the last resort, so it outlasts even a refusal: an operator may lift that.
+	final := fault.IsPermanent(err) && s.operation.Kind != store.Cleanup
+	if attempt := activity.GetInfo(ctx).Attempt; attempt <= maxReportedAttempts || attempt%1000 == 0 {
+		next := "will be tried again"
+		if final || lastAttempt(ctx) {
+			next = "failed"
+		}
+		s.report(ctx, store.Warning, fmt.Sprintf("%s %s: %s", s.subject.Title, next, message))
+	}
+	if final {
+		return temporal.NewNonRetryableApplicationError(message, "Permanent", nil)
+	}
+	return temporal.NewApplicationError(message, "Passing")
+}
+
+func lastAttempt(ctx context.Context) bool {
+	info := activity.GetInfo(ctx)
+	return info.RetryPolicy != nil && info.RetryPolicy.MaximumAttempts > 0 && info.Attempt >= info.RetryPolicy.MaximumAttempts
+}
+
+// report adds to the operation's progress. A lost line is no reason to fail a step.
+func (s *step) report(ctx context.Context, level store.Level, message string) {
+	err := s.store.AddEvent(ctx, s.operation.ID, level, s.subject.Node, text.OneLine(message, maxMessageRunes))
+	if err != nil && ctx.Err() == nil {
+		activity.GetLogger(ctx).Warn("progress was not recorded", "error", err)
+	}
+}
+
+// warn reports something that the user should still see once the operation has succeeded.
+func (s *step) warn(ctx context.Context, format string, args ...any) error {
+	message := text.OneLine(fmt.Sprintf(format, args...), maxMessageRunes)
+	s.report(ctx, store.Warning, message)
+	return s.store.AddWarning(ctx, s.operation.ID, "node "+s.subject.Node+": "+message)
+}
+
+// keepAlive sends heartbeats until stop is called.
+func keepAlive(ctx context.Context) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		ticker := time.NewTicker(heartbeatInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				activity.RecordHeartbeat(ctx)
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { close(done) }
+}

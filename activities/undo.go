@@ -1,0 +1,126 @@
+package activities
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/loopwright/loopwright/internal/fault"
+	"github.com/loopwright/loopwright/internal/plan"
+	"github.com/loopwright/loopwright/internal/store"
+)
+
+// removeTimeout leaves time for a pod's default grace period of 30 seconds.
+const removeTimeout = time.Minute
+
+// Kinds of resource. The undo log holds these names.
+const (
+	registrationKind  = "registration"
+	configurationKind = "configuration"
+	componentKind     = "component"
+)
+
+// resourceKind says how a kind of outside object is undone.
+type resourceKind struct {
+	undoActivity string
+	pool         string
+	// title has one verb, for the resource's name.
+	title  string
+	remove func(*Activities, context.Context, store.Resource) error
+}
+
+func resourceKinds() map[string]resourceKind {
+	return map[string]resourceKind{
+		registrationKind:  {"RemoveFromInventory", WorkflowPool, "Remove %s from Inventory", (*Activities).deregister},
+		configurationKind: {"RemoveConfiguration", WorkflowPool, "Remove the configuration of %s", (*Activities).unpublish},
+		componentKind:     {"RemoveComponent", RuntimePool, "Stop and remove %s", (*Activities).stop},
+	}
+}
+
+// undoOutline turns the undo log into tasks. The plan lends only its order.
+func (a *Activities) undoOutline(ctx context.Context, o store.Operation) (Outline, error) {
+	resources, err := a.store.Resources(ctx, o.Incarnation)
+	if err != nil || len(resources) == 0 {
+		return Outline{}, err
+	}
+	kinds := resourceKinds()
+	steps := map[store.Instance][]Step{}
+	for _, r := range resources {
+		kind, known := kinds[r.Kind]
+		if !known {
+			return Outline{}, fmt.Errorf("this build cannot remove a %s: run the newer Loopwright that made it", r.Kind)
+		}
+		step := newStep(kind.undoActivity, kind.pool, r.Instance, kind.title, r.Name)
+		step.Resource = r.Position
+		steps[r.Instance] = append(steps[r.Instance], step)
+	}
+	nodes, err := a.store.Nodes(ctx, o.Incarnation)
+	if err != nil {
+		return Outline{}, err
+	}
+	outline := Outline{
+		Tasks:   reversed(graph(nodes, func(_ plan.Node, instance store.Instance) []Step { return steps[instance] })),
+		Timeout: 3*removeTimeout + a.settings.CallTimeout + a.settings.VisibilityLag,
+	}
+	if o.Kind != store.Cleanup {
+		outline.Attempts = a.settings.Attempts
+	}
+	return outline, nil
+}
+
+// undo removes one resource, and strikes it from the log only after a removal
+// that began when no create of it could take effect any more.
+func (s *step) undo(ctx context.Context) error {
+	if !s.operation.MayRemove() {
+		return fault.Permanentf("the operation is over")
+	}
+	for {
+		r, err := s.store.Resource(ctx, s.operation.Incarnation, s.subject.Resource)
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		settled := time.Now().After(r.InFlightUntil)
+		if err := s.remove(ctx, r); err != nil {
+			return err
+		}
+		if settled {
+			return s.store.Strike(ctx, s.operation.Incarnation, r.Position)
+		}
+		s.report(ctx, store.Info, s.subject.Title+": a call to create it was never answered, so it is looked for once more when that can no longer take effect")
+		if err := s.awaitSettled(ctx, r); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *step) remove(ctx context.Context, r store.Resource) error {
+	ctx, cancel := context.WithTimeout(ctx, removeTimeout)
+	defer cancel()
+	return resourceKinds()[r.Kind].remove(s.Activities, ctx, r)
+}
+
+// awaitSettled keeps reading the log, since a create that is still running may report back early.
+func (s *step) awaitSettled(ctx context.Context, r store.Resource) (err error) {
+	for err == nil && !time.Now().After(r.InFlightUntil) {
+		if err = pause(ctx, storePollInterval); err == nil {
+			r, err = s.store.Resource(ctx, s.operation.Incarnation, r.Position)
+		}
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// handleOf reads a resource's handle, provided that it was recorded for the given target.
+func handleOf[T any](a *Activities, r store.Resource, target string) (handle T, err error) {
+	if err := a.checkTarget(r, target); err != nil {
+		return handle, err
+	}
+	err = json.Unmarshal(r.Handle, &handle)
+	return handle, fault.Permanent(err)
+}

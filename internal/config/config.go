@@ -1,0 +1,110 @@
+// Package config reads the configuration file. Every key is optional, and
+// docs/configuration.md describes each.
+package config
+
+import (
+	"time"
+)
+
+// Config is the whole configuration. A nil section means that the built-in system serves.
+type Config struct {
+	API           API           `yaml:"api"`
+	ConfigBinding ConfigBinding `yaml:"config_binding"`
+	Inventory     *Endpoint     `yaml:"inventory"`
+	Policy        Policy        `yaml:"policy"`
+	Consul        *Consul       `yaml:"consul"`
+	Kubernetes    *Kubernetes   `yaml:"kubernetes"`
+	Process       Process       `yaml:"process"`
+	Operations    Operations    `yaml:"operations"`
+}
+
+// API says under which names the listeners are reached.
+type API struct {
+	PublicURL    string   `yaml:"public_url"`
+	AllowedHosts []string `yaml:"allowed_hosts"`
+}
+
+// ConfigBinding says how components reach the config binding service.
+type ConfigBinding struct {
+	Advertise        string `yaml:"advertise"`
+	ComponentsUseTLS bool   `yaml:"components_use_tls"`
+	CertFile         string `yaml:"cert_file"`
+	KeyFile          string `yaml:"key_file"`
+	CAFile           string `yaml:"ca_file"`
+}
+
+// Endpoint is another system's HTTP API.
+type Endpoint struct {
+	URL      string            `yaml:"url"`
+	Username string            `yaml:"username"`
+	Password string            `yaml:"password"`
+	Headers  map[string]string `yaml:"headers"`
+	CAFile   string            `yaml:"ca_file"`
+}
+
+// Policy says where policies come from.
+type Policy struct {
+	Engine *Engine `yaml:"engine"`
+}
+
+// The generations of the policy engine's API.
+const (
+	LegacyAPI   = "legacy"
+	DecisionAPI = "decision"
+)
+
+// Engine is an ONAP policy engine.
+type Engine struct {
+	API      string `yaml:"api"`
+	Endpoint `yaml:",inline"`
+}
+
+// Consul holds components' configuration.
+type Consul struct {
+	Address       string `yaml:"address"`
+	Token         string `yaml:"token"`
+	CAFile        string `yaml:"ca_file"`
+	ComponentHost string `yaml:"component_host"`
+}
+
+// Kubernetes is the cluster that runs components.
+type Kubernetes struct {
+	Kubeconfig       string   `yaml:"kubeconfig"`
+	Context          string   `yaml:"context"`
+	Namespace        string   `yaml:"namespace"`
+	ImagePullSecrets []string `yaml:"image_pull_secrets"`
+}
+
+// Process lists the programs that may run on this machine, by image pattern.
+type Process struct {
+	Images map[string]Program `yaml:"images"`
+}
+
+// Program is a local stand-in for an image.
+type Program struct {
+	Command []string `yaml:"command"`
+}
+
+// Operations bounds how long and how often things are tried.
+type Operations struct {
+	InstallTimeout time.Duration `yaml:"install_timeout"`
+	MaxWait        time.Duration `yaml:"max_wait"`
+	StartGrace     time.Duration `yaml:"start_grace"`
+	Attempts       int32         `yaml:"attempts"`
+	CallTimeout    time.Duration `yaml:"call_timeout"`
+	VisibilityLag  time.Duration `yaml:"visibility_lag"`
+	// Moved maps the recorded name of a system to its present one.
+	Moved map[string]string `yaml:"moved"`
+}
+
+// Default is the configuration of a server that was given none.
+func Default() Config {
+	return Config{Operations: Operations{
+		InstallTimeout: time.Hour,
+		MaxWait:        30 * time.Minute,
+		StartGrace:     30 * time.Second,
+		Attempts:       24, // about five minutes
+		CallTimeout:    15 * time.Second,
+		VisibilityLag:  5 * time.Second,
+	}}
+}

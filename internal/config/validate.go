@@ -1,0 +1,89 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+// problems collects what is wrong. It never quotes a value, which may hold a password.
+type problems []string
+
+func (p *problems) unless(ok bool, format string, args ...any) {
+	if !ok {
+		*p = append(*p, fmt.Sprintf(format, args...))
+	}
+}
+
+func (c *Config) validate() (p problems) {
+	if c.API.PublicURL != "" {
+		p.checkURL("api.public_url", c.API.PublicURL)
+	}
+	for i, host := range c.API.AllowedHosts {
+		p.unless(host != "" && !strings.ContainsAny(host, ":/ "), "api.allowed_hosts[%d] must be a host name alone, with no scheme or port", i)
+	}
+	p.checkConfigBinding(c.ConfigBinding)
+	if c.Inventory != nil {
+		p.checkEndpoint("inventory", *c.Inventory)
+	}
+	if engine := c.Policy.Engine; engine != nil {
+		p.unless(engine.API == LegacyAPI || engine.API == DecisionAPI, "policy.engine.api must be %s or %s", LegacyAPI, DecisionAPI)
+		p.checkEndpoint("policy.engine", engine.Endpoint)
+	}
+	if c.Consul != nil {
+		p.unless(c.Consul.Address != "", "consul.address must be given, such as 127.0.0.1:8500")
+	}
+	for _, pattern := range slices.Sorted(maps.Keys(c.Process.Images)) {
+		command := c.Process.Images[pattern].Command
+		p.unless(len(command) > 0 && command[0] != "", "process.images.%s.command must list a program and its arguments", pattern)
+	}
+	p.checkOperations(c.Operations)
+	return p
+}
+
+func (p *problems) checkURL(key, value string) {
+	parsed, err := url.Parse(value)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
+		p.unless(false, "%s must be a URL that starts with http:// or https://", key)
+		return
+	}
+	p.unless(parsed.User == nil, "%s must not hold credentials, since it appears in messages", key)
+	p.unless(parsed.RawQuery == "" && parsed.Fragment == "", "%s must have no query or fragment", key)
+}
+
+func (p *problems) checkEndpoint(key string, e Endpoint) {
+	p.checkURL(key+".url", e.URL)
+	p.unless(e.Password == "" || e.Username != "", "%s.password needs a username", key)
+	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
+		p.unless(httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(e.Headers[name]),
+			"%s.headers.%s is not a valid HTTP header", key, name)
+	}
+}
+
+func (p *problems) checkConfigBinding(c ConfigBinding) {
+	if c.Advertise != "" {
+		address, err := netip.ParseAddr(c.Advertise)
+		p.unless(err == nil && !address.IsUnspecified(), "config_binding.advertise must be the IP address at which components reach this machine")
+	}
+	p.unless((c.CertFile == "") == (c.KeyFile == ""), "config_binding.cert_file and key_file must be given together")
+	p.unless(c.CAFile == "" || c.CertFile != "", "config_binding.ca_file needs the cert_file that it signed")
+	p.unless(!c.ComponentsUseTLS || c.CertFile == "" || c.CAFile != "", "config_binding.components_use_tls needs ca_file, for components to verify cert_file with")
+}
+
+func (p *problems) checkOperations(o Operations) {
+	for _, limit := range []struct {
+		key   string
+		value time.Duration
+	}{{"install_timeout", o.InstallTimeout}, {"start_grace", o.StartGrace}, {"call_timeout", o.CallTimeout}} {
+		p.unless(limit.value > 0, "operations.%s must be more than 0s", limit.key)
+	}
+	p.unless(o.MaxWait >= 0, "operations.max_wait must not be negative")
+	p.unless(o.VisibilityLag >= 0, "operations.visibility_lag must not be negative")
+	p.unless(o.Attempts > 0, "operations.attempts must be 1 or more")
+}

@@ -1,0 +1,161 @@
+package nodes
+
+import (
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/plan"
+)
+
+// The node types that DecodeComponent reads, with those derived from them.
+const (
+	ComponentType   = "dcae.nodes.ContainerizedComponent"
+	ApplicationType = "dcae.nodes.ContainerizedApplication"
+
+	platformType = "dcae.nodes.ContainerizedPlatformComponent"
+)
+
+const (
+	maxNameLength = 63
+	maxReplicas   = 1000
+)
+
+var (
+	usableName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+	notInName  = regexp.MustCompile(`[^a-z0-9-]`)
+)
+
+// Component is a containerized node.
+type Component struct {
+	runtime.Component
+	// Config is what config binding serves. It is nil for a type that has none.
+	Config []byte
+	// MaxWait is nil if the blueprint sets no limit on becoming ready, and 0 if it lifts the site's.
+	MaxWait *time.Duration
+}
+
+// DecodeComponent reads one instance of a containerized node.
+func DecodeComponent(node plan.Node, owner runtime.Owner) (Component, Findings) {
+	var findings Findings
+	created := merge(node.Properties, node.OperationInputs["create"])
+	s := stages{
+		node:    node,
+		created: field{value: created, findings: &findings},
+		started: field{value: merge(created, node.OperationInputs["start"]), findings: &findings},
+		start:   field{value: node.OperationInputs["start"], findings: &findings},
+	}
+	s.docker = s.created.section("docker_config")
+	resources := s.started.section("resource_config")
+
+	c := Component{Component: runtime.Component{
+		Owner:         owner,
+		Name:          s.name(owner.ID),
+		DNSName:       s.started.get("dns_name").text(),
+		Image:         strings.TrimSpace(s.started.get("image").requiredText()),
+		AlwaysPull:    s.started.get("always_pull_image").flag(),
+		Replicas:      s.started.get("replicas").integer(1, maxReplicas),
+		Env:           s.env(),
+		Ports:         s.ports(),
+		Readiness:     decodeProbe(s.docker.section("healthcheck")),
+		Liveness:      decodeProbe(s.docker.section("livehealthcheck")),
+		Requests:      resources.section("requests").texts(),
+		Limits:        resources.section("limits").texts(),
+		CertDirectory: s.started.section("tls_info").get("cert_directory").text(),
+	}}
+	if !node.Is(ApplicationType) {
+		c.Config = []byte("{}")
+		if config := s.created.get("application_config"); config.value != nil && config.value != "" {
+			c.Config = config.document()
+		}
+	}
+	if seconds := s.started.get("max_wait").integer(-1, math.MaxInt32); seconds >= 0 {
+		c.MaxWait = new(time.Duration(seconds) * time.Second)
+	}
+	s.noteUnsupported()
+	return c, findings
+}
+
+// stages holds a node's settings as they stand after each lifecycle operation.
+type stages struct {
+	node    plan.Node
+	created field // the properties, under the inputs of create
+	started field // those, under the inputs of start
+	start   field // the inputs of start alone
+	docker  field
+}
+
+func (s stages) name(ownerID string) string {
+	given := s.created.get("service_component_name_override")
+	if s.node.Is(platformType) || s.node.Is(ApplicationType) {
+		given = s.created.get("name")
+		given.requiredText()
+	}
+	kind := s.created.get("service_component_type")
+	if given.deferred() || kind.deferred() {
+		s.created.findings.Problemf("the component's name must be known before the install starts, so it cannot come from get_attribute or get_secret")
+	}
+	if name := given.text(); name != "" {
+		if !usableName.MatchString(name) {
+			given.mustBe("up to 63 letters, digits, dots, hyphens and underscores, starting with a letter or digit")
+		}
+		return name
+	}
+	name := "s" + ownerID + "-" + notInName.ReplaceAllString(strings.ToLower(strings.ReplaceAll(kind.text(), "_", "-")), "")
+	return strings.TrimRight(name[:min(len(name), maxNameLength)], "-")
+}
+
+func (s stages) env() map[string]string {
+	env := map[string]string{}
+	for _, layer := range []field{s.created, s.docker, s.start} {
+		maps.Copy(env, layer.section("envs").texts())
+	}
+	return env
+}
+
+// list gathers ports or volumes. Those given to start replace all earlier ones.
+func (s stages) list(name string) []field {
+	if atStart := s.start.get(name); atStart.value != nil || s.node.Is(platformType) {
+		return atStart.items()
+	}
+	return slices.Concat(s.docker.get(name).items(), s.created.get(name).items())
+}
+
+func (s stages) ports() []runtime.Port {
+	var ports []runtime.Port
+	for _, item := range s.list("ports") {
+		if port, ok := decodePort(item); ok {
+			ports = addPort(ports, port)
+		}
+	}
+	if container := s.started.get("container_port").integer(0, math.MaxUint16); container != 0 {
+		ports = addPort(ports, runtime.Port{Container: container, Host: s.started.get("host_port").integer(0, math.MaxUint16)})
+	}
+	return ports
+}
+
+// noteUnsupported makes sure that nothing a blueprint asks for is dropped in silence.
+func (s stages) noteUnsupported() {
+	findings := s.started.findings
+	if len(s.list("volumes")) > 0 {
+		findings.Problemf("volumes are not supported")
+	}
+	for _, ignored := range []struct {
+		asked bool
+		what  string
+	}{
+		{s.started.section("log_info").get("log_directory").text() != "", "log_info is ignored: no log sidecar is added"},
+		{s.started.get("tls_info").get("use_tls").flag(), "tls_info.use_tls is ignored: no server certificate is issued"},
+		{s.started.section("external_cert").get("use_external_tls").flag(), "external_cert is ignored: no external certificate is issued"},
+		{s.started.section("msb_registration").get("port").text() != "", "msb_registration is ignored: the component is not announced to MSB"},
+		{s.started.get("location_id").text() != "", "location_id is ignored: there is one location"},
+	} {
+		if ignored.asked {
+			findings.Warningf("%s", ignored.what)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+
+	"github.com/loopwright/loopwright/activities"
+	"github.com/loopwright/loopwright/internal/store"
+	"github.com/loopwright/loopwright/workflows"
+)
+
+const (
+	sweepInterval = 2 * time.Second
+	sweepTimeout  = 10 * time.Second
+)
+
+// Sweep looks after unfinished operations until ctx ends. It starts the
+// workflow of one that was accepted just before a crash, and starts anew one
+// that someone terminated. Any number of sweepers may run at once.
+func Sweep(ctx context.Context, temporal client.Client, records *store.Store, log *slog.Logger) {
+	s := sweeper{temporal: temporal, store: records, log: log}
+	// Each pass leaves alone what was accepted since the one before, which the API is still starting.
+	for accepted := time.Now(); ctx.Err() == nil; {
+		began := time.Now()
+		if err := s.sweep(ctx, accepted); err != nil && ctx.Err() == nil {
+			log.Warn("some operations could not be checked; trying again shortly", "error", err)
+		}
+		accepted = began
+		select {
+		case <-ctx.Done():
+		case <-time.After(sweepInterval):
+		}
+	}
+}
+
+type sweeper struct {
+	temporal client.Client
+	store    *store.Store
+	log      *slog.Logger
+}
+
+func (s sweeper) sweep(ctx context.Context, acceptedBefore time.Time) error {
+	unfinished, err := s.store.Unfinished(ctx, acceptedBefore)
+	for _, o := range unfinished {
+		if failure := s.revive(ctx, o); failure != nil {
+			err = fmt.Errorf("%s of %s: %w", o.Kind, o.DeploymentID, failure)
+		}
+	}
+	return err
+}
+
+func (s sweeper) revive(ctx context.Context, o store.Operation) error {
+	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
+	defer cancel()
+	described, err := s.temporal.DescribeWorkflowExecution(ctx, workflows.ID(activities.Identify(o)), "")
+	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
+		return workflows.Start(ctx, s.temporal, activities.Identify(o))
+	} else if err != nil {
+		return err
+	}
+
+	status := described.GetWorkflowExecutionInfo().GetStatus()
+	if status == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enumspb.WORKFLOW_EXECUTION_STATUS_PAUSED {
+		return nil
+	}
+	// A workflow records its outcome before it closes. If the operation is still
+	// open now, the workflow was cut short, and the next run must undo an install.
+	ended := strings.ToLower(status.String())
+	if o, err = s.store.Abort(ctx, o.ID, "its workflow ended early in Temporal: "+ended); err != nil || o.Status != store.Processing {
+		return err
+	}
+	s.log.Warn("starting a workflow again that ended before its operation did",
+		"deployment", o.DeploymentID, "operation", o.ID, "workflow_status", ended)
+	return workflows.Start(ctx, s.temporal, activities.Identify(o))
+}

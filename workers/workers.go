@@ -1,0 +1,45 @@
+// Package workers runs the worker pools, and the sweeper that makes sure that
+// every accepted operation has a workflow.
+package workers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/worker"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/loopwright/loopwright/activities"
+	"github.com/loopwright/loopwright/workflows"
+)
+
+// stopGrace lets short steps finish at shutdown. Longer ones go on after the restart.
+const stopGrace = 2 * time.Second
+
+// Run works for every pool until ctx ends.
+func Run(ctx context.Context, temporal client.Client, steps *activities.Activities) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, pool := range []string{activities.WorkflowPool, activities.PolicyPool, activities.RuntimePool} {
+		w := worker.New(temporal, pool, worker.Options{
+			DisableWorkflowWorker: pool != activities.WorkflowPool,
+			WorkerStopTimeout:     stopGrace,
+			// By default a step would learn of its cancellation only after 8 seconds.
+			MaxHeartbeatThrottleInterval: time.Second,
+		})
+		if pool == activities.WorkflowPool {
+			workflows.Register(w)
+		}
+		steps.Register(w)
+		group.Go(func() error {
+			stop := make(chan any)
+			defer context.AfterFunc(ctx, func() { close(stop) })()
+			if err := w.Run(stop); err != nil {
+				return fmt.Errorf("worker pool %s: %w", pool, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,49 @@
+// Package workflows holds the order of things: one short workflow for each
+// operation. The code is deterministic and does no I/O.
+//
+// Workflows that a released version started must still run. Guard any change
+// to the commands that they issue with workflow.GetVersion; tests/replay checks.
+package workflows
+
+import (
+	"context"
+	"fmt"
+
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/loopwright/loopwright/activities"
+)
+
+// DeploymentAttribute is the keyword search attribute that holds the deployment id.
+const DeploymentAttribute = "DeploymentId"
+
+// Register makes every workflow known to a worker or a replayer. Each is named
+// after the kind of operation that it runs.
+func Register(registry interface {
+	RegisterWorkflowWithOptions(definition any, options workflow.RegisterOptions)
+}) {
+	registry.RegisterWorkflowWithOptions(install, workflow.RegisterOptions{Name: "install"})
+	registry.RegisterWorkflowWithOptions(uninstall, workflow.RegisterOptions{Name: "uninstall"})
+	registry.RegisterWorkflowWithOptions(cleanup, workflow.RegisterOptions{Name: "cleanup"})
+}
+
+// ID returns the id of an operation's workflow.
+func ID(o activities.Operation) string {
+	return o.DeploymentID + ":" + o.Kind + ":" + o.ID
+}
+
+// Start starts an operation's workflow, unless it is running already. Starting
+// that of a finished operation does no harm: it finds nothing to do.
+func Start(ctx context.Context, temporalClient client.Client, o activities.Operation) error {
+	_, err := temporalClient.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID:                       ID(o),
+		TaskQueue:                activities.WorkflowPool,
+		WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+		TypedSearchAttributes:    temporal.NewSearchAttributes(temporal.NewSearchAttributeKeyKeyword(DeploymentAttribute).ValueSet(o.DeploymentID)),
+		StaticSummary:            fmt.Sprintf("%s `%s`", o.Kind, o.DeploymentID),
+	}, o.Kind, o)
+	return err
+}
