@@ -1,0 +1,71 @@
+// Package apiserver puts the APIs that share the main listener behind one
+// handler. Config binding has a listener of its own; see package configbinding.
+package apiserver
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/loopwright/loopwright/apiserver/deployments"
+	"github.com/loopwright/loopwright/apiserver/internal/web"
+	"github.com/loopwright/loopwright/apiserver/inventory"
+	policyapi "github.com/loopwright/loopwright/apiserver/policy"
+	v1 "github.com/loopwright/loopwright/apiserver/v1"
+	"github.com/loopwright/loopwright/drivers/policy"
+	"github.com/loopwright/loopwright/drivers/policy/builtin"
+	"github.com/loopwright/loopwright/internal/admission"
+	"github.com/loopwright/loopwright/internal/database"
+	"github.com/loopwright/loopwright/internal/store"
+)
+
+// Options are what the APIs serve from.
+type Options struct {
+	Desk     *admission.Desk
+	Policies policy.Engine
+	// Catalog holds the built-in Inventory. It is nil when an external one is used.
+	Catalog *database.DB
+	// Checks names the systems that /servicehealth asks.
+	Checks map[string]func(context.Context) error
+	// PublicURL, if set, is the base of every link.
+	PublicURL string
+	// WorkflowURL leads to an operation in Temporal's Web UI.
+	WorkflowURL func(store.Operation) string
+	Log         *slog.Logger
+}
+
+// New returns the handler of the main listener.
+func New(options Options) (http.Handler, error) {
+	router, err := newRouter(options)
+	return web.IgnoreTrailingSlash(router), err
+}
+
+func newRouter(o Options) (*gin.Engine, error) {
+	router := web.NewRouter(o.Log)
+	router.Use(func(c *gin.Context) { c.Header("Cache-Control", "no-store") })
+	links := web.Links{PublicURL: o.PublicURL}
+	editable, _ := o.Policies.(*builtin.Store)
+
+	deployments.Register(router, o.Desk, links, o.Checks)
+	policyapi.Register(router, o.Policies)
+	v1.Register(router, o.Desk.Store, editable, o.WorkflowURL)
+	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description()}
+	if o.Catalog != nil {
+		inventory.Register(router, o.Catalog, links)
+		descriptions = append(descriptions, inventory.Description())
+	}
+
+	router.NoRoute(web.Handle(func(c *gin.Context) error {
+		if o.Catalog == nil && strings.HasPrefix(c.Request.URL.Path, "/dcae-service") {
+			return web.Errorf(http.StatusNotFound, "the built-in Inventory is off: call the one under inventory in the configuration")
+		}
+		return web.Errorf(http.StatusNotFound, "there is no such route; /swagger-ui lists them")
+	}))
+	router.NoMethod(web.Handle(func(c *gin.Context) error {
+		return web.Errorf(http.StatusMethodNotAllowed, "this route takes %s", c.Writer.Header().Get("Allow"))
+	}))
+	return router, describe(router, descriptions)
+}

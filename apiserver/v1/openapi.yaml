@@ -1,0 +1,179 @@
+openapi: 3.0.3
+info: {title: Loopwright API, version: "1"}
+paths:
+  /api/v1/deployments:
+    get:
+      operationId: listDeployments
+      tags: [Loopwright]
+      summary: List deployments by id, a page at a time
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: after, in: query, description: The next_after of the page before., schema: {type: string}}
+      responses:
+        "200":
+          description: One page. The last has no next_after.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [deployments]
+                properties:
+                  deployments: {type: array, items: {$ref: "#/components/schemas/Deployment"}}
+                  next_after: {type: string}
+        "400": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/deployments/{id}:
+    get:
+      operationId: getDeployment
+      tags: [Loopwright]
+      summary: Show a deployment with its components, all that it owns, and its 20 latest operations
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The deployment.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Deployment"
+                  - required: [components, resources, operations]
+        "404": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/operations/{id}:
+    get:
+      operationId: getOperation
+      tags: [Loopwright]
+      summary: Show an operation and its steps so far
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The operation, with its events oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [operation, events]
+                properties:
+                  operation: {$ref: "#/components/schemas/Operation"}
+                  events:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [time, level, message]
+                      properties:
+                        time: {type: string, format: date-time}
+                        level: {type: string, enum: [info, warning]}
+                        node: {type: string}
+                        message: {type: string}
+        "404": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/policies/{id}:
+    parameters:
+      - $ref: "#/components/parameters/Id"
+    put:
+      operationId: putPolicy
+      tags: [Loopwright]
+      summary: Create or replace a policy in the built-in store
+      description: The body may have up to 8 MiB. With an external engine configured, the answer is 409.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [config]
+              properties:
+                config: {type: object, minProperties: 1, additionalProperties: true}
+      responses:
+        "200":
+          description: The policy as components will get it.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [policy_id, policy_body]
+                properties:
+                  policy_id: {type: string}
+                  policy_body: {type: object, additionalProperties: true}
+        "400": {$ref: "#/components/responses/Error"}
+        "409": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "415": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deletePolicy
+      tags: [Loopwright]
+      summary: Delete a policy from the built-in store
+      responses:
+        "204": {description: The policy is deleted.}
+        "404": {$ref: "#/components/responses/Error"}
+        "409": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+components:
+  parameters:
+    Id: {name: id, in: path, required: true, schema: {type: string}}
+  schemas:
+    Deployment:
+      type: object
+      additionalProperties: false
+      required: [id, service_type_id, state, created_at]
+      properties:
+        id: {type: string}
+        service_type_id: {type: string}
+        state: {type: string, enum: [installing, installed, undoing, failed, uninstalling]}
+        created_at: {type: string, format: date-time}
+        components:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [node, name]
+            properties:
+              node: {type: string}
+              name: {type: string, description: The name under which config binding serves it.}
+              addresses: {type: array, items: {type: string}, description: Where its first port was when it became ready.}
+        resources:
+          type: array
+          description: What an uninstall would remove, newest first.
+          items:
+            type: object
+            additionalProperties: false
+            required: [kind, name, target]
+            properties:
+              kind: {type: string}
+              name: {type: string}
+              target: {type: string, description: "The cluster, host or server that it is in."}
+        operations: {type: array, items: {$ref: "#/components/schemas/Operation"}}
+    Operation:
+      type: object
+      additionalProperties: false
+      required: [id, deployment_id, kind, status, request_id, created_at, workflow_url]
+      properties:
+        id: {type: string}
+        deployment_id: {type: string}
+        kind: {type: string, enum: [install, uninstall, cleanup]}
+        status: {type: string, enum: [processing, succeeded, failed]}
+        cause: {type: string, description: "Why it failed, or is being undone."}
+        warnings: {type: array, items: {type: string}}
+        request_id: {type: string}
+        created_at: {type: string, format: date-time}
+        finished_at: {type: string, format: date-time}
+        workflow_url: {type: string, description: Its page in Temporal's Web UI.}
+  responses:
+    Error:
+      description: The request changed nothing.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [status, message]
+            properties:
+              status: {type: integer}
+              message: {type: string}

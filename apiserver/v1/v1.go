@@ -1,0 +1,37 @@
+// Package v1 serves Loopwright's own API, under /api/v1.
+package v1
+
+import (
+	"bytes"
+	_ "embed"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/loopwright/loopwright/apiserver/internal/web"
+	"github.com/loopwright/loopwright/drivers/policy/builtin"
+	"github.com/loopwright/loopwright/internal/store"
+)
+
+//go:embed openapi.yaml
+var description []byte
+
+// Description returns the OpenAPI description of the routes.
+func Description() []byte { return bytes.Clone(description) }
+
+type api struct {
+	store       *store.Store
+	policies    *builtin.Store
+	workflowURL func(store.Operation) string
+}
+
+// Register adds the routes. policies is nil when an external engine holds them,
+// and workflowURL leads to an operation in Temporal's Web UI.
+func Register(router gin.IRouter, records *store.Store, policies *builtin.Store, workflowURL func(store.Operation) string) {
+	a := &api{store: records, policies: policies, workflowURL: workflowURL}
+	group := router.Group("/api/v1")
+	group.GET("/deployments", web.Handle(a.listDeployments))
+	group.GET("/deployments/:id", web.Handle(a.getDeployment))
+	group.GET("/operations/:id", web.Handle(a.getOperation))
+	group.PUT("/policies/:id", web.Handle(a.requireBuiltInPolicies), web.Handle(a.putPolicy))
+	group.DELETE("/policies/:id", web.Handle(a.requireBuiltInPolicies), web.Handle(a.deletePolicy))
+}

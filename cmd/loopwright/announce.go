@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	announceInterval = 30 * time.Second
+	announceRetry    = 2 * time.Second
+	announceTimeout  = 3 * time.Second
+)
+
+// announce tells Consul and Kubernetes where config binding is, and returns once
+// each was tried. It goes on in the group, since either may be down or may forget.
+func announce(ctx context.Context, group *errgroup.Group, s *site, cbs binding, installation string, log *slog.Logger) {
+	const remedy = "set --cbs-listen, and config_binding.advertise if that takes every address"
+	if s.consul != nil {
+		if !cbs.advertised.IsValid() {
+			log.Warn("config binding is not registered in Consul, since its address is not known: set config_binding.advertise")
+		} else {
+			repeat(ctx, group, "register config binding in Consul", log, func(ctx context.Context) error {
+				return s.consul.Announce(ctx, cbs.advertised.String(), cbs.httpPort)
+			})
+		}
+	}
+	if s.cluster != nil {
+		if !cbs.advertised.IsValid() || cbs.advertised.IsLoopback() {
+			log.Warn("the Service config-binding-service is not kept, since pods cannot reach config binding at a known address: " + remedy)
+		} else {
+			repeat(ctx, group, "keep the Service config-binding-service", log, func(ctx context.Context) error {
+				return s.cluster.ExposeConfigBinding(ctx, installation, cbs.advertised, cbs.httpPort, cbs.tlsPort)
+			})
+		}
+	}
+}
+
+// repeat calls once now and from then on in the group. It logs only changes for the worse or better.
+func repeat(ctx context.Context, group *errgroup.Group, what string, log *slog.Logger, call func(context.Context) error) {
+	failing := false
+	try := func() (next time.Duration) {
+		callCtx, cancel := context.WithTimeout(ctx, announceTimeout)
+		defer cancel()
+		err := call(callCtx)
+		if err != nil && !failing && ctx.Err() == nil {
+			log.Warn("cannot "+what+"; still trying", "error", err)
+		} else if err == nil && failing {
+			log.Info("can " + what + " again")
+		}
+		if failing = err != nil; failing {
+			return announceRetry
+		}
+		return announceInterval
+	}
+	next := try()
+	group.Go(func() error {
+		for {
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-time.After(next):
+				next = try()
+			}
+		}
+	})
+}
+
+// withdraw takes config binding out of Consul. The Service stays, since running pods hold its IP address.
+func withdraw(ctx context.Context, s *site, cbs binding, log *slog.Logger) {
+	if s.consul == nil || !cbs.advertised.IsValid() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), announceTimeout)
+	defer cancel()
+	if err := s.consul.Withdraw(ctx); err != nil {
+		log.Warn("config binding is still registered in Consul", "error", err)
+	}
+}

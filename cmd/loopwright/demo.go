@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loopwright/loopwright/internal/config"
+	"github.com/loopwright/loopwright/internal/demo"
+	"github.com/loopwright/loopwright/internal/sampletca"
+)
+
+const sampleTCAName = "sample-tca"
+
+func demoCommand() *cobra.Command {
+	var (
+		flags serverFlags
+		exit  bool
+	)
+	cmd := &cobra.Command{
+		Use:     "demo",
+		Short:   "Serve, and run an example control loop as CLAMP would",
+		Example: "  loopwright demo\n  loopwright demo --exit",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			settings, err := flags.loadConfig()
+			if err != nil {
+				return err
+			}
+			if err := mapSampleImage(&settings); err != nil {
+				return err
+			}
+			if flags.dataDir == "" {
+				// Demos on different ports can then run side by side.
+				_, port, _ := net.SplitHostPort(flags.listen)
+				flags.dataDir = defaultDataDir("demo-" + port)
+			}
+			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+			return runServer(cmd.Context(), flags, settings, log, func(ctx context.Context, l *listeners) error {
+				return demo.Run(ctx, demo.Options{
+					API: localURL(l.api), ConfigBinding: localURL(l.cbs), UI: localURL(l.ui),
+					DataDir: flags.dataDir, Exit: exit, Out: cmd.OutOrStdout(),
+				})
+			})
+		},
+	}
+	flags.addTo(cmd, "demo-PORT")
+	cmd.Flags().BoolVar(&exit, "exit", false, "end after the example, instead of staying up until Ctrl-C")
+	return cmd
+}
+
+// mapSampleImage lets this binary stand in for the sample's image.
+func mapSampleImage(settings *config.Config) error {
+	self, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("find this program, which also is the sample TCA: %w", err)
+	}
+	if settings.Process.Images == nil {
+		settings.Process.Images = map[string]config.Program{}
+	}
+	settings.Process.Images[demo.Image] = config.Program{Command: []string{self, sampleTCAName}}
+	return nil
+}
+
+func sampleTCACommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    sampleTCAName,
+		Short:  "Run the sample threshold-crossing analytics component",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return sampletca.Run(cmd.Context(), os.Getenv, cmd.ErrOrStderr())
+		},
+	}
+}

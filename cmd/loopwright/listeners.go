@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"syscall"
+	"time"
+)
+
+const (
+	// DCAE's Python clients know no other ports for config binding.
+	standardCBSPort    = 10000
+	standardCBSTLSPort = 10443
+
+	drainTimeout = 3 * time.Second
+)
+
+// listeners are bound before anything else starts, so that a taken port is the first thing reported.
+type listeners struct {
+	api, cbs, cbsTLS, ui, temporal net.Listener
+}
+
+func listen(ctx context.Context, flags serverFlags) (*listeners, error) {
+	var problems []error
+	bind := func(flag, address string) net.Listener {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+		switch {
+		case errors.Is(err, syscall.EADDRINUSE):
+			problems = append(problems, fmt.Errorf("%s is already in use: stop what is there, or choose another address with %s", address, flag))
+		case err != nil || address == "":
+			problems = append(problems, fmt.Errorf("%s needs a host and port of this machine, such as 127.0.0.1:8080: %w", flag, cmp.Or(err, errors.New("it is empty"))))
+		}
+		return listener
+	}
+	l := &listeners{
+		api:      bind("--listen", flags.listen),
+		cbs:      bind("--cbs-listen", flags.cbsListen),
+		ui:       bind("--ui-listen", flags.uiListen),
+		temporal: bind("--temporal-listen", flags.temporalListen),
+	}
+	if flags.cbsTLSListen != "" {
+		l.cbsTLS = bind("--cbs-tls-listen", flags.cbsTLSListen)
+	} else if l.cbs != nil {
+		l.cbsTLS = bind("--cbs-tls-listen", besideCBS(addressOf(l.cbs)).String())
+	}
+	if len(problems) > 0 {
+		l.Close()
+		return nil, errors.Join(problems...)
+	}
+	return l, nil
+}
+
+// besideCBS takes the standard port only along with the other, so that a second server needs no extra flag.
+func besideCBS(cbs netip.AddrPort) netip.AddrPort {
+	if cbs.Port() == standardCBSPort {
+		return netip.AddrPortFrom(cbs.Addr(), standardCBSTLSPort)
+	}
+	return netip.AddrPortFrom(cbs.Addr(), 0)
+}
+
+func (l *listeners) Close() {
+	for _, listener := range []net.Listener{l.api, l.cbs, l.cbsTLS, l.ui, l.temporal} {
+		if listener != nil {
+			_ = listener.Close() // most are closed already, by their servers
+		}
+	}
+}
+
+func addressOf(listener net.Listener) netip.AddrPort {
+	address := listener.Addr().(*net.TCPAddr).AddrPort()
+	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
+}
+
+// localAddress is where a program on this machine reaches a listener.
+func localAddress(listener net.Listener) netip.AddrPort {
+	address := addressOf(listener)
+	if address.Addr().IsUnspecified() {
+		return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
+	}
+	return address
+}
+
+func localURL(listener net.Listener) string { return "http://" + localAddress(listener).String() }
+
+// serveHTTP serves until ctx ends, and then lets requests finish for a moment.
+func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       2 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelInfo),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("serve on %s: %w", listener.Addr(), err)
+	case <-ctx.Done():
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if server.Shutdown(ctx) != nil {
+		return server.Close()
+	}
+	return nil
+}

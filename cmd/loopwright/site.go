@@ -1,0 +1,159 @@
+package main
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/loopwright/loopwright/activities"
+	builtininventory "github.com/loopwright/loopwright/drivers/inventory/builtin"
+	"github.com/loopwright/loopwright/drivers/inventory/external"
+	"github.com/loopwright/loopwright/drivers/kv"
+	builtinkv "github.com/loopwright/loopwright/drivers/kv/builtin"
+	"github.com/loopwright/loopwright/drivers/kv/consul"
+	builtinpolicy "github.com/loopwright/loopwright/drivers/policy/builtin"
+	"github.com/loopwright/loopwright/drivers/policy/decision"
+	"github.com/loopwright/loopwright/drivers/policy/legacy"
+	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
+	"github.com/loopwright/loopwright/drivers/runtime/process"
+	"github.com/loopwright/loopwright/internal/config"
+	"github.com/loopwright/loopwright/internal/database"
+	"github.com/loopwright/loopwright/internal/outbound"
+	"github.com/loopwright/loopwright/internal/text"
+)
+
+// site is the drivers that the configuration asks for. Making them calls
+// nothing, so the server starts while any outside system is down.
+type site struct {
+	activities.Site
+	keys kv.Store
+	// These three are nil unless in use.
+	catalog *database.DB
+	consul  *consul.Store
+	cluster *kubernetes.Runtime
+
+	settings config.Config
+	db       *database.DB
+}
+
+func newSite(settings config.Config, db *database.DB, processDir string, cbs binding) (*site, error) {
+	s := &site{settings: settings, db: db}
+	err := errors.Join(s.addInventory(), s.addPolicies(), s.addKeys(), s.addProcesses(processDir, cbs), s.addCluster(cbs))
+	s.KV = s.keys
+	return s, err
+}
+
+func (s *site) addInventory() error {
+	if s.settings.Inventory == nil {
+		s.Inventory, s.catalog = builtininventory.New(s.db), s.db
+		return nil
+	}
+	endpoint, err := s.endpoint("inventory", *s.settings.Inventory)
+	s.Inventory = external.New(endpoint)
+	return err
+}
+
+func (s *site) addPolicies() error {
+	engine := s.settings.Policy.Engine
+	if engine == nil {
+		s.Policies = builtinpolicy.New(s.db)
+		return nil
+	}
+	endpoint, err := s.endpoint("policy.engine", engine.Endpoint)
+	if engine.API == config.LegacyAPI {
+		s.Policies = legacy.New(endpoint)
+	} else {
+		s.Policies = decision.New(endpoint)
+	}
+	return err
+}
+
+func (s *site) addKeys() error {
+	settings := s.settings.Consul
+	if settings == nil {
+		s.keys = builtinkv.New(s.db)
+		return nil
+	}
+	trusted, err := trust("consul", settings.CAFile)
+	if err != nil {
+		return err
+	}
+	s.consul, err = consul.New(consul.Options{Address: settings.Address, Token: settings.Token, TLS: trusted, Timeout: s.settings.Operations.CallTimeout})
+	s.keys = s.consul
+	return err
+}
+
+func (s *site) addProcesses(dir string, cbs binding) error {
+	options := process.Options{
+		Dir: dir, Images: map[string][]string{},
+		Discovery: runtime.Discovery{Host: cbs.local.String(), HTTPPort: cbs.httpPort, HTTPSPort: cbs.tlsPort, ConsulHost: s.consulHost()},
+	}
+	options.CAFile, _ = cbs.forComponents()
+	for pattern, program := range s.settings.Process.Images {
+		options.Images[pattern] = program.Command
+	}
+	local, err := process.New(options)
+	s.Runtimes = append(s.Runtimes, local)
+	return err
+}
+
+func (s *site) addCluster(cbs binding) (err error) {
+	settings := s.settings.Kubernetes
+	if settings == nil {
+		return nil
+	}
+	_, ca := cbs.forComponents()
+	s.cluster, err = kubernetes.New(kubernetes.Options{
+		Kubeconfig: settings.Kubeconfig, Context: settings.Context, Namespace: settings.Namespace,
+		ImagePullSecrets: settings.ImagePullSecrets, ConsulHost: s.consulHost(), CACertificate: ca,
+	})
+	s.Runtimes = append(s.Runtimes, s.cluster)
+	return err
+}
+
+// consulHost is what components get as CONSUL_HOST.
+func (s *site) consulHost() string {
+	settings := s.settings.Consul
+	if settings == nil {
+		return ""
+	}
+	address := settings.Address
+	if !strings.Contains(address, "://") {
+		address = "//" + address
+	}
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return settings.ComponentHost // addKeys reports the address
+	}
+	return cmp.Or(settings.ComponentHost, parsed.Hostname())
+}
+
+func (s *site) endpoint(key string, e config.Endpoint) (outbound.Endpoint, error) {
+	trusted, err := trust(key, e.CAFile)
+	return outbound.Endpoint{
+		URL: e.URL, Username: e.Username, Password: e.Password, Headers: e.Headers,
+		TLS: trusted, Timeout: s.settings.Operations.CallTimeout,
+	}, err
+}
+
+// trust returns nil, which stands for the system's roots, if there is no file.
+func trust(key, caFile string) (*tls.Config, error) {
+	if caFile == "" {
+		return nil, nil
+	}
+	certificates, err := os.ReadFile(caFile)
+	if err != nil {
+		return nil, fmt.Errorf("%s.ca_file: %w", key, err)
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(text.TrimBOM(certificates)) {
+		return nil, fmt.Errorf("%s.ca_file: %s holds no PEM certificate", key, caFile)
+	}
+	return &tls.Config{RootCAs: roots}, nil
+}

@@ -1,0 +1,179 @@
+// Package admission accepts or refuses requests to install and uninstall. All
+// that can be known in advance is checked here, so that a refusal is immediate
+// and stores nothing. What is accepted is on disk before the caller hears of it.
+package admission
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loopwright/loopwright/drivers/inventory"
+	"github.com/loopwright/loopwright/internal/blueprint"
+	"github.com/loopwright/loopwright/internal/nodes"
+	"github.com/loopwright/loopwright/internal/plan"
+	"github.com/loopwright/loopwright/internal/requestid"
+	"github.com/loopwright/loopwright/internal/store"
+)
+
+// startPatience bounds how long a caller waits on Temporal. The sweeper starts what this could not.
+const startPatience = 2 * time.Second
+
+var usableID = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,254}$`)
+
+// Reviewer says whether a site can install a plan, and which component names that takes.
+type Reviewer interface {
+	Review(deploymentID, incarnation string, p *plan.Plan) ([]store.ComponentName, nodes.Findings)
+}
+
+// Desk takes requests.
+type Desk struct {
+	Store     *store.Store
+	Inventory inventory.Inventory
+	Reviewer  Reviewer
+	// Start starts an operation's workflow, and may be called again for the same one.
+	Start func(context.Context, store.Operation) error
+	Log   *slog.Logger
+}
+
+// Order asks for a deployment.
+type Order struct {
+	DeploymentID  string
+	ServiceTypeID string
+	Inputs        map[string]any
+}
+
+// CheckID returns why a deployment cannot have the id, or "" if it can.
+func CheckID(id string) string {
+	if usableID.MatchString(id) {
+		return ""
+	}
+	return "the deployment id must be 1 to 255 letters, digits, dots, hyphens and underscores, and not start with a dot or hyphen"
+}
+
+// Install accepts an order, or returns the operation that an earlier copy of
+// the same request began. An error that the caller can act on is a *RefusalError.
+func (d *Desk) Install(ctx context.Context, order Order) (store.Operation, error) {
+	if problem := CheckID(order.DeploymentID); problem != "" {
+		return store.Operation{}, refuse(Invalid, "%s", problem)
+	}
+	request, err := identify(ctx, order)
+	if err != nil {
+		return store.Operation{}, err
+	}
+	if o, err := d.Store.Repeated(ctx, order.DeploymentID, request); !errors.Is(err, store.ErrNotFound) {
+		return o, asRefusal(err)
+	}
+	source, err := d.blueprint(ctx, order)
+	if err != nil {
+		return store.Operation{}, err
+	}
+	deployment, err := d.plan(order, source)
+	if err != nil {
+		return store.Operation{}, err
+	}
+	deployment.Request = request
+	o, err := d.Store.AcceptInstall(ctx, deployment)
+	if err != nil {
+		return o, asRefusal(err)
+	}
+	d.begin(ctx, o)
+	return o, nil
+}
+
+// Uninstall accepts a request to remove a deployment, whatever state it is in.
+func (d *Desk) Uninstall(ctx context.Context, deploymentID string) (store.Operation, error) {
+	o, err := d.Store.AcceptUninstall(ctx, deploymentID, store.Request{ID: requestid.From(ctx)})
+	if errors.Is(err, store.ErrNotFound) {
+		return o, refuse(Unknown, "No deployment with ID %s", deploymentID)
+	} else if err != nil {
+		return o, err
+	}
+	d.begin(ctx, o)
+	return o, nil
+}
+
+// identify hashes the order as parsed, so that spacing and member order do not matter.
+func identify(ctx context.Context, order Order) (store.Request, error) {
+	if len(order.Inputs) == 0 {
+		order.Inputs = nil
+	}
+	canonical, err := json.Marshal([]any{order.ServiceTypeID, order.Inputs})
+	digest := sha256.Sum256(canonical)
+	return store.Request{ID: requestid.From(ctx), Digest: hex.EncodeToString(digest[:])}, err
+}
+
+func (d *Desk) blueprint(ctx context.Context, order Order) (inventory.Blueprint, error) {
+	taken, err := d.Inventory.Taken(ctx, inventory.Registration{ServiceID: order.DeploymentID, Owner: d.Store.Installation()})
+	if err != nil {
+		return inventory.Blueprint{}, asRefusal(err)
+	}
+	if taken {
+		return inventory.Blueprint{}, refuse(Conflict, "Deployment %s already exists: something else registered it in Inventory", order.DeploymentID)
+	}
+	source, err := d.Inventory.Blueprint(ctx, order.ServiceTypeID)
+	switch {
+	case errors.Is(err, inventory.ErrNotFound):
+		return source, refuse(Unknown, "No service type with ID %s", order.ServiceTypeID)
+	case err == nil && source.Deactivated:
+		return source, refuse(Deactivated, "Service type %s is deactivated: register it again, or choose another", order.ServiceTypeID)
+	}
+	return source, asRefusal(err)
+}
+
+func (d *Desk) plan(order Order, source inventory.Blueprint) (store.NewDeployment, error) {
+	parsed, blueprintWarnings, err := blueprint.Parse(source.TypeName, []byte(source.Template))
+	if err != nil {
+		return store.NewDeployment{}, refuse(Invalid, "The blueprint of service type %s is not valid: %v", order.ServiceTypeID, err)
+	}
+	planned, inputWarnings, err := parsed.Plan(order.Inputs)
+	if err != nil {
+		return store.NewDeployment{}, refuse(Invalid, "The inputs do not fit the blueprint: %v", err)
+	}
+	incarnation := store.NewIncarnation()
+	components, findings := d.Reviewer.Review(order.DeploymentID, incarnation, planned)
+	if len(findings.Problems) > 0 {
+		return store.NewDeployment{}, refuse(Invalid, "The blueprint cannot be installed here: %s", strings.Join(abridge(findings.Problems), "; "))
+	}
+	var warnings []string
+	for _, warning := range slices.Concat(inputWarnings, blueprintWarnings) {
+		warnings = append(warnings, warning.String())
+	}
+	return store.NewDeployment{
+		ID: order.DeploymentID, Incarnation: incarnation, ServiceTypeID: order.ServiceTypeID,
+		Blueprint: source.Template, Inputs: order.Inputs, Plan: planned,
+		Components: components, Warnings: abridge(append(warnings, findings.Warnings...)),
+	}, nil
+}
+
+func abridge(lines []string) []string {
+	const limit = 100
+	if len(lines) <= limit {
+		return lines
+	}
+	return append(lines[:limit], fmt.Sprintf("and %d more", len(lines)-limit))
+}
+
+func (d *Desk) begin(ctx context.Context, o store.Operation) {
+	if o.Status != store.Processing {
+		return
+	}
+	log := d.Log.With("deployment", o.DeploymentID, "operation", o.ID, "request_id", o.Request.ID)
+	log.Info(string(o.Kind) + " accepted")
+	for _, warning := range o.Warnings {
+		log.Warn(warning)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), startPatience)
+	defer cancel()
+	if err := d.Start(ctx, o); err != nil {
+		log.Warn("the workflow starts as soon as Temporal answers", "error", err)
+	}
+}

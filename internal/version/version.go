@@ -1,0 +1,29 @@
+// Package version says which build this is.
+package version
+
+import "runtime/debug"
+
+// Build is what the Go toolchain stamped into the binary.
+type Build struct {
+	Version    string
+	Commit     string
+	CommitTime string
+}
+
+// Current returns this binary's stamp. Parts that were not stamped are empty.
+func Current() (b Build) {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return b
+	}
+	b.Version = info.Main.Version
+	for _, setting := range info.Settings {
+		switch setting.Key {
+		case "vcs.revision":
+			b.Commit = setting.Value
+		case "vcs.time":
+			b.CommitTime = setting.Value
+		}
+	}
+	return b
+}
