@@ -18,7 +18,7 @@ type Problem = report.Problem
 
 // Problems is the type of every error that this package returns. Its message
 // is one line that names the first 50 problems and counts the rest.
-type Problems = report.Problems
+type Problems = report.Problems //nolint:errname // The same list carries warnings.
 
 // Blueprint is a valid blueprint. It never changes, so it is safe for concurrent use.
 type Blueprint struct {

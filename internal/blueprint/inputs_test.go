@@ -116,7 +116,7 @@ func TestBadInputDeclarations(t *testing.T) {
 		`the default of input "x" must be an integer, not text`: withInput(`{type: integer, default: "1"}`),
 		`the default of input "x" must be at least 2`:           withInput("{default: 1, constraints: [{greater_or_equal: 2}]}"),
 		`unknown type "String" (did you mean "string"?)`:        withInput("{type: String}"),
-		`"defualt" in input "x" (did you mean "default"?)`:      withInput("{defualt: 1}"),
+		`"defalut" in input "x" (did you mean "default"?)`:      withInput("{defalut: 1}"),
 		`input "x" must be a map, not an integer`:               withInput("5"),
 		`declares no input "nowhere"`:                           withInput("{default: {get_input: nowhere}}"),
 		`(did you mean "max_length"?)`:                          withInput("{constraints: [{maxlength: 1}]}"),

@@ -3,6 +3,7 @@ package blueprint
 import (
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
 	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
@@ -34,14 +35,11 @@ func (e *evaluator) follow(v *document.Value, in scope) (*document.Value, scope)
 // label names a reference in the description of a cycle.
 func (c call) label() string {
 	const shown = 3
-	label := c.function + " " + c.argument.Text
-	for i, item := range c.argument.Items[:min(len(c.argument.Items), shown)] {
-		if i > 0 {
-			label += "."
-		}
-		label += item.Text
+	var steps []string
+	for _, item := range c.argument.Items[:min(len(c.argument.Items), shown)] {
+		steps = append(steps, item.Text)
 	}
-	return label
+	return c.function + " " + c.argument.Text + strings.Join(steps, ".")
 }
 
 func (e *evaluator) getInput(c call, in scope) (*document.Value, scope) {

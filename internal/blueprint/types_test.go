@@ -42,7 +42,7 @@ func TestBadProperties(t *testing.T) {
 		return types + "\nnode_templates: {app: {type: child, properties: " + properties + "}}"
 	}
 	assertRefused(t, map[string]string{
-		`node "app" has no property "hwole" (did you mean "whole"?)`:       of("{hwole: 1}"),
+		`node "app" has no property "wholle" (did you mean "whole"?)`:      of("{wholle: 1}"),
 		`property "address" of node "app" has no field "prot"`:             of("{address: {prot: 1}}"),
 		`field "port" of property "address" of node "app" must be an inte`: of("{address: {port: '1'}}"),
 		`property "nothing" of node "app" must be an integer, not null`:    of("{nothing: null}"),

@@ -26,7 +26,8 @@ type Node struct {
 	Type string `json:"type"`
 	// Ancestors are the types that Type derives from, nearest first.
 	Ancestors []string `json:"ancestors,omitempty"`
-	Instances int      `json:"instances"`
+	// Instances is the total: a contained node is repeated in each instance of its container.
+	Instances int `json:"instances"`
 	// DependsOn holds the distinct targets of Relationships, sorted.
 	DependsOn     []string       `json:"depends_on"`
 	Relationships []Relationship `json:"relationships,omitempty"`
@@ -37,6 +38,8 @@ type Node struct {
 }
 
 // Relationship ties a node to a target that must be ready before it.
+// Its OperationInputs are keyed like a node's, as in "preconfigure", and hold
+// those of both the source and the target side.
 type Relationship struct {
 	Type            string                    `json:"type"`
 	Ancestors       []string                  `json:"ancestors,omitempty"`

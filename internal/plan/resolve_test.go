@@ -70,11 +70,11 @@ func TestResolve(t *testing.T) {
 }
 
 func TestResolveFails(t *testing.T) {
-	bomb := `"p0": "x"`
+	bomb := []string{`"p0": "x"`}
 	for i := range 40 {
-		bomb += fmt.Sprintf(`, "p%d": [{"get_attribute": ["db", "p%d"]}, {"get_attribute": ["db", "p%[2]d"]}]`, i+1, i)
+		bomb = append(bomb, fmt.Sprintf(`"p%d": [{"get_attribute": ["db", "p%d"]}, {"get_attribute": ["db", "p%[2]d"]}]`, i+1, i))
 	}
-	l := lookup(t, `{"loop": {"get_attribute": ["db", "loop"]}, `+bomb+`}`)
+	l := lookup(t, `{"loop": {"get_attribute": ["db", "loop"]}, `+strings.Join(bomb, ", ")+`}`)
 	for written, want := range map[string]string{
 		`{"get_attribute": ["db", "loop"]}`: "leads back to itself",
 		`{"get_attribute": ["db", "p40"]}`:  "more than the limit of 32 MiB",

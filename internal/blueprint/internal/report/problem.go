@@ -25,7 +25,7 @@ func (p Problem) String() string {
 }
 
 // Problems is a list of problems in the order of their positions.
-type Problems []Problem
+type Problems []Problem //nolint:errname // The same list carries warnings.
 
 // Error names the first 50 problems on one line and counts the rest.
 func (ps Problems) Error() string {
