@@ -1,0 +1,104 @@
+package e2e_test
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	enumspb "go.temporal.io/api/enums/v1"
+	historypb "go.temporal.io/api/history/v1"
+	"go.temporal.io/api/temporalproto"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/worker"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/loopwright/loopwright/tests/harness"
+	"github.com/loopwright/loopwright/workflows"
+)
+
+var (
+	record = flag.Bool("record", false, "add the histories of TestHistories to those in tests/replay")
+	quiet  = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+)
+
+// TestHistories takes each workflow down each of its paths, and checks what it leaves in Temporal.
+func TestHistories(t *testing.T) {
+	t.Parallel()
+	const secret = "planted-secret"
+	s, inventory, proxy := withExternalInventory(t, "operations: {install_timeout: 20s}")
+	s.PutPolicy("cpu", `{"token": "`+secret+`"}`)
+	typeID := inventory.RegisterType(blueprint)
+	workflowIDs := map[string]string{}
+	keep := func(scenario, deploymentID string, o harness.Operation) {
+		workflowIDs[scenario] = deploymentID + ":" + s.Await(o).OperationType + ":" + o.ID()
+	}
+
+	slow := s.Install("slow", typeID, neverReady())
+	keep("install-success", "loop", s.Install("loop", typeID, harness.Inputs{"password": secret, "envs": map[string]string{"KEY": secret}}))
+	keep("uninstall-success", "loop", s.Uninstall("loop"))
+	keep("install-rollback", "broken", s.Install("broken", typeID, crashing()))
+
+	cancelled := s.Install("unwanted", typeID, neverReady())
+	s.AwaitEvent(cancelled, "health check")
+	keep("uninstall-during-install", "unwanted", s.Uninstall("unwanted"))
+	keep("install-cancellation", "unwanted", cancelled)
+	keep("install-timeout", "slow", slow)
+
+	s.Succeeds(s.Install("stuck", typeID, nil))
+	proxy.Set(harness.Answer(http.MethodDelete, http.StatusForbidden))
+	keep("uninstall-failure", "stuck", s.Uninstall("stuck"))
+	cleanup := s.Deployment("stuck").Operations[0].ID
+	workflowIDs["cleanup-success"] = "stuck:cleanup:" + cleanup
+	proxy.Set(nil)
+	harness.Until(t, "the cleanup is over", func() bool { return inventory.Services() == 0 })
+
+	temporal, err := client.DialContext(t.Context(), client.Options{HostPort: s.Temporal, Logger: quiet})
+	require.NoError(t, err)
+	defer temporal.Close()
+	replayer := worker.NewWorkflowReplayer()
+	workflows.Register(replayer)
+	for scenario, id := range workflowIDs {
+		history := wholeHistory(t, temporal, id)
+		assert.NoError(t, replayer.ReplayWorkflowHistory(quiet, history), scenario)
+		stored, err := proto.Marshal(history)
+		require.NoError(t, err)
+		for _, content := range []string{secret, "tosca_definitions_version"} {
+			assert.NotContains(t, string(stored), content, "histories carry ids only")
+		}
+		if *record {
+			save(t, scenario, history)
+		}
+	}
+	assert.NotContains(t, s.Output(), secret)
+}
+
+func wholeHistory(t *testing.T, temporal client.Client, workflowID string) *historypb.History {
+	history := &historypb.History{}
+	const untilClosed = true
+	for events := temporal.GetWorkflowHistory(t.Context(), workflowID, "", untilClosed, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+		event, err := events.Next()
+		require.NoError(t, err, workflowID)
+		history.Events = append(history.Events, event)
+	}
+	return history
+}
+
+// save names a file after its content, so that no recording replaces another.
+func save(t *testing.T, scenario string, history *historypb.History) {
+	encoded, err := temporalproto.CustomJSONMarshalOptions{}.Marshal(history)
+	require.NoError(t, err)
+	host, err := os.Hostname()
+	require.NoError(t, err)
+	encoded = regexp.MustCompile(`([@"])`+regexp.QuoteMeta(host)+`([@:])`).ReplaceAll(encoded, []byte("${1}host$2"))
+	name := fmt.Sprintf("%s-%.4x.json", scenario, sha256.Sum256(encoded))
+	require.NoError(t, os.WriteFile(filepath.Join(harness.Root(), "tests", "replay", "histories", name), append(encoded, '\n'), 0o644))
+}
