@@ -52,7 +52,7 @@ func newBinding(settings config.Config, l *listeners, certDir string) (b binding
 	return b, err
 }
 
-func loadCertificate(settings config.ConfigBinding) (bundle certs.Bundle, err error) {
+func loadCertificate(settings config.Binding) (bundle certs.Bundle, err error) {
 	if bundle.Certificate, err = tls.LoadX509KeyPair(settings.CertFile, settings.KeyFile); err != nil {
 		return bundle, fmt.Errorf("config_binding.cert_file and key_file: %w", err)
 	}

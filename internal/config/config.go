@@ -8,14 +8,14 @@ import (
 
 // Config is the whole configuration. A nil section means that the built-in system serves.
 type Config struct {
-	API           API           `yaml:"api"`
-	ConfigBinding ConfigBinding `yaml:"config_binding"`
-	Inventory     *Endpoint     `yaml:"inventory"`
-	Policy        Policy        `yaml:"policy"`
-	Consul        *Consul       `yaml:"consul"`
-	Kubernetes    *Kubernetes   `yaml:"kubernetes"`
-	Process       Process       `yaml:"process"`
-	Operations    Operations    `yaml:"operations"`
+	API           API         `yaml:"api"`
+	ConfigBinding Binding     `yaml:"config_binding"`
+	Inventory     *Endpoint   `yaml:"inventory"`
+	Policy        Policy      `yaml:"policy"`
+	Consul        *Consul     `yaml:"consul"`
+	Kubernetes    *Kubernetes `yaml:"kubernetes"`
+	Process       Process     `yaml:"process"`
+	Operations    Operations  `yaml:"operations"`
 }
 
 // API says under which names the listeners are reached.
@@ -24,8 +24,8 @@ type API struct {
 	AllowedHosts []string `yaml:"allowed_hosts"`
 }
 
-// ConfigBinding says how components reach the config binding service.
-type ConfigBinding struct {
+// Binding says how components reach the config binding service.
+type Binding struct {
 	Advertise        string `yaml:"advertise"`
 	ComponentsUseTLS bool   `yaml:"components_use_tls"`
 	CertFile         string `yaml:"cert_file"`

@@ -1,18 +1,14 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
-	"github.com/loopwright/loopwright/internal/text"
+	"github.com/loopwright/loopwright/internal/yamlfile"
 )
 
 const maxFileBytes = 1 << 20
@@ -23,26 +19,18 @@ func Load(path string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	var document yaml.Node
-	loader, err := yaml.NewLoader(bytes.NewReader(data))
-	if err != nil {
-		return Config{}, err
-	}
-	if err := loader.Load(&document); errors.Is(err, io.EOF) {
-		return Default(), nil
-	} else if err != nil {
-		return Config{}, syntaxError(path, err)
-	}
-	if err := loader.Load(new(yaml.Node)); !errors.Is(err, io.EOF) {
-		return Config{}, fmt.Errorf("%s: there is more than one YAML document; remove the --- between them", path)
-	}
-
 	c := Default()
-	if problems := checkShape(path, &document); len(problems) > 0 {
+	root, syntax := yamlfile.Read(data)
+	if syntax != nil {
+		return Config{}, fmt.Errorf("%s:%w", path, syntax)
+	} else if root == nil {
+		return c, nil
+	}
+	if problems := checkShape(path, root); len(problems) > 0 {
 		return Config{}, errors.Join(problems...)
 	}
-	if err := document.Decode(&c); err != nil {
-		return Config{}, syntaxError(path, err)
+	if err := root.Decode(&c); err != nil {
+		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}
 	folder, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -55,10 +43,6 @@ func Load(path string) (Config, error) {
 	}
 	return c, errors.Join(problems...)
 }
-
-// pastedSpace matches no-break spaces where YAML needs plain ones: in the
-// indentation, after a dash, a colon or a comma, and at the end of a line.
-var pastedSpace = regexp.MustCompile(`(?m)(^[ \x{a0}\x{202f}-]+|[:,][ \x{a0}\x{202f}]+|[ \x{a0}\x{202f}]+(#|\r?$))`)
 
 func read(path string) ([]byte, error) {
 	file, err := os.Open(path)
@@ -73,18 +57,7 @@ func read(path string) ([]byte, error) {
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB", path, maxFileBytes>>20)
 	}
-	if data, err = text.UTF8(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	plain := strings.NewReplacer("\u00a0", " ", "\u202f", " ")
-	return []byte(pastedSpace.ReplaceAllStringFunc(string(data), plain.Replace)), nil
-}
-
-func syntaxError(path string, err error) error {
-	if located, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return fmt.Errorf("%s:%d:%d: %s", path, located.Mark.Line, located.Mark.Column, located.Message)
-	}
-	return fmt.Errorf("%s: %w", path, err)
+	return data, nil
 }
 
 // anchorPaths makes relative paths count from the configuration file's folder.

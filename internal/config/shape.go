@@ -17,11 +17,9 @@ const maxShapeNodes = 100_000
 
 // checkShape compares a document with Config. The YAML library would do so too,
 // but its messages name Go types and quote values, which may be passwords.
-func checkShape(file string, document *yaml.Node) []error {
+func checkShape(file string, root *yaml.Node) []error {
 	s := shape{file: file}
-	for _, root := range document.Content {
-		s.check(root, reflect.TypeFor[Config](), "")
-	}
+	s.check(root, reflect.TypeFor[Config](), "")
 	return s.problems
 }
 
@@ -67,13 +65,15 @@ func (s *shape) check(node *yaml.Node, want reflect.Type, path string) {
 }
 
 func (s *shape) checkMembers(node *yaml.Node, want reflect.Type, path string) {
-	known := keysOf(want)
+	known, seen := keysOf(want), map[string]bool{}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key, value := pair[0], pair[1]
 		inner := strings.TrimPrefix(path+"."+key.Value, ".")
 		switch member, ok := known[key.Value]; {
 		case key.ShortTag() == "!!merge":
 			s.check(value, want, path)
+		case seen[key.Value]:
+			s.problem(key, "%s is given twice", inner)
 		case want.Kind() == reflect.Map:
 			s.check(value, want.Elem(), inner)
 		case ok:
@@ -81,6 +81,7 @@ func (s *shape) checkMembers(node *yaml.Node, want reflect.Type, path string) {
 		default:
 			s.problem(key, "unknown key %s; the keys here are %s", inner, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 		}
+		seen[key.Value] = true
 	}
 }
 

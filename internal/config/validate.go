@@ -66,7 +66,7 @@ func (p *problems) checkEndpoint(key string, e Endpoint) {
 	}
 }
 
-func (p *problems) checkConfigBinding(c ConfigBinding) {
+func (p *problems) checkConfigBinding(c Binding) {
 	if c.Advertise != "" {
 		address, err := netip.ParseAddr(c.Advertise)
 		p.unless(err == nil && !address.IsUnspecified(), "config_binding.advertise must be the IP address at which components reach this machine")

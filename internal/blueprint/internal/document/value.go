@@ -7,12 +7,13 @@ import (
 	"iter"
 
 	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
+	"github.com/loopwright/loopwright/internal/yamlfile"
 )
 
 // Limits on what is read.
 const (
 	MaxBytes    = 2 << 20
-	MaxDepth    = 100
+	MaxDepth    = yamlfile.MaxDepth
 	maxKeyBytes = 1024
 )
 

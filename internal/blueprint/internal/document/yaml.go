@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
-	"github.com/loopwright/loopwright/internal/text"
+	"github.com/loopwright/loopwright/internal/yamlfile"
 )
 
 // ReadYAML reads one YAML document, expanding aliases and merge keys. An empty
@@ -16,15 +16,9 @@ func ReadYAML(source []byte, r *report.Report) *Value {
 		r.Errorf(report.Start(), "the file is larger than the limit of %d MiB", MaxBytes>>20)
 		return nil
 	}
-	source, err := text.UTF8(source)
-	if err != nil {
-		r.Errorf(report.Start(), "%v", err)
-		return nil
-	}
-	root, err := composePasted(source)
-	if err != nil {
-		at, message := explain(err, source)
-		r.Errorf(at, "cannot read the YAML: %s", message)
+	root, syntax := yamlfile.Read(source)
+	if syntax != nil {
+		r.Errorf(report.Position{Line: syntax.Line, Column: syntax.Column}, "%s", syntax.Message)
 		return nil
 	}
 	if root == nil {
@@ -86,7 +80,7 @@ func (b *builder) alias(node *yaml.Node, depth int) *Value {
 
 func (b *builder) admit(at report.Position, bytes, depth int) bool {
 	if depth > MaxDepth && b.deepest <= MaxDepth {
-		b.Errorf(at, "%s", tooDeep())
+		b.Errorf(at, "values nest deeper than the limit of %d levels", MaxDepth)
 	}
 	b.deepest = max(b.deepest, depth)
 	return depth <= MaxDepth && b.Spend(at, bytes)

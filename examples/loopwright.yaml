@@ -1,0 +1,15 @@
+# A site with no outside systems, which runs the sample TCA as a local process:
+#
+#   go build -o examples/bin/ ./cmd/sample-tca
+#   go run ./cmd/loopwright serve --config examples/loopwright.yaml
+#
+# docs/configuration.md describes every key.
+
+process:
+  images:
+    "loopwright.example/sample-tca:*": {command: [bin/sample-tca]}
+
+# policy:
+#   engine: {api: legacy, url: "http://127.0.0.1:8081/pdp/api"}
+# consul: {address: "127.0.0.1:8500"}
+# kubernetes: {kubeconfig: kubeconfig, namespace: dcae}
