@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,18 +20,12 @@ func TestKillAtEveryStep(t *testing.T) {
 	s := serve(t, "operations: {call_timeout: 5s, visibility_lag: 0s}")
 	s.PutPolicy("cpu", harness.PolicyConfig(t))
 	typeID := s.RegisterType(blueprint)
-	killAt := func(o harness.Operation, step string) harness.Operation {
-		harness.UntilAtOnce(t, "the operation reports "+step, func() bool { return strings.Contains(strings.Join(s.Events(o), "\n"), step) })
-		s.Kill()
-		s.Start()
-		return o
-	}
 
 	var operations []harness.Operation
 	var names []string
 	for i, step := range []string{"", "Register", "Fetch policy", "Publish", "Start tca", "is ready as"} {
 		names = append(names, fmt.Sprint("tca", i))
-		operations = append(operations, killAt(s.Install(names[i], typeID, harness.Inputs{"name": names[i]}), step))
+		operations = append(operations, s.KillAt(s.Install(names[i], typeID, harness.Inputs{"name": names[i]}), step))
 	}
 	for i, install := range operations {
 		s.Succeeds(install)
@@ -47,10 +40,10 @@ func TestKillAtEveryStep(t *testing.T) {
 
 	operations = nil
 	for i, step := range []string{"", "Stop and remove", "Remove the configuration", "from Inventory"} {
-		operations = append(operations, killAt(s.Uninstall(names[i]), step))
+		operations = append(operations, s.KillAt(s.Uninstall(names[i]), step))
 	}
 	operations = append(operations, s.Uninstall(names[4]), s.Uninstall(names[5]))
-	rolledBack := killAt(s.Install("broken", typeID, named("broken", crashing())), "Undoing the install")
+	rolledBack := s.KillAt(s.Install("broken", typeID, named("broken", crashing())), "Undoing the install")
 	for _, uninstall := range operations {
 		s.Succeeds(uninstall)
 	}

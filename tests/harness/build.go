@@ -36,7 +36,7 @@ func (p *Programs) Path(t testing.TB, pkg string) string {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.built == nil {
-		dir, err := os.MkdirTemp("", "loopwright-programs-")
+		dir, err := os.MkdirTemp("", "loopwright-programs-") //nolint:usetesting // it outlives this test
 		require.NoError(t, err)
 		require.NoError(t, touchSources())
 		p.dir, p.built = dir, map[string]string{}

@@ -190,6 +190,15 @@ func (s *Server) AwaitEvent(o Operation, text string) {
 	})
 }
 
+// KillAt kills the server as soon as the operation reports a step, and starts it again.
+func (s *Server) KillAt(o Operation, step string) Operation {
+	s.t.Helper()
+	UntilAtOnce(s.t, "the operation reports "+step, func() bool { return strings.Contains(strings.Join(s.Events(o), "\n"), step) })
+	s.Kill()
+	s.Start()
+	return o
+}
+
 // Deployment reads a deployment.
 func (s *Server) Deployment(id string) Deployment {
 	s.t.Helper()

@@ -49,10 +49,14 @@ func (r replica) path(name string) string { return filepath.Join(r.dir, name) }
 func (r replica) load() (record, error) {
 	var loaded record
 	data, err := os.ReadFile(r.path("record.json"))
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && json.Unmarshal(data, &loaded) != nil {
-		return record{}, nil
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		return loaded, err
 	}
-	return loaded, err
+	if json.Valid(data) {
+		err = json.Unmarshal(data, &loaded)
+		return loaded, err
+	}
+	return loaded, nil
 }
 
 func (r replica) save(rec record) error {
