@@ -76,11 +76,11 @@ func (f *findings) ports(ports []runtime.Port) {
 			f.addf("host port %d is not between 1 and 65535; use 0 for none", port.Host)
 		}
 	}
-	// TCP and UDP can share a node port, but only within one Service.
+	// TCP and UDP can share a node port, but only for one port number of one Service.
 	outside := exposed(ports)
 	for i, port := range outside {
 		if slices.ContainsFunc(outside[:i], func(earlier runtime.Port) bool {
-			return earlier.Host == port.Host && (earlier.UDP == port.UDP || earlier.IPv6 != port.IPv6)
+			return earlier.Host == port.Host && (earlier.Container != port.Container || earlier.IPv6 != port.IPv6)
 		}) {
 			f.addf("host port %d is used twice; give each port and IP family its own", port.Host)
 		}

@@ -14,8 +14,9 @@ import (
 )
 
 // settleSeconds is how long a pod with no readiness probe must stay up.
-// Kubernetes calls such a pod ready even in the instant before it exits.
-const settleSeconds = 3
+// Kubernetes calls such a pod ready until the kubelet notices its exit, which
+// takes several seconds on a busy node.
+const settleSeconds = 10
 
 // site is what all components of a namespace share. Its methods are pure.
 type site struct {

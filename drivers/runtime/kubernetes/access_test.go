@@ -1,0 +1,100 @@
+package kubernetes_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/klog/v2"
+
+	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
+)
+
+// with returns a driver whose kubeconfig is the administrator's after an edit.
+func (f *fixture) with(edit func(*api.Cluster, *api.AuthInfo)) *kubernetes.Runtime {
+	config, err := clientcmd.LoadFromFile(f.Kubeconfig)
+	require.NoError(f.t, err)
+	current := config.Contexts[config.CurrentContext]
+	edit(config.Clusters[current.Cluster], config.AuthInfos[current.AuthInfo])
+	path := filepath.Join(f.t.TempDir(), "kubeconfig")
+	require.NoError(f.t, clientcmd.WriteToFile(*config, path))
+	return f.newDriver(kubernetes.Options{Kubeconfig: path, CACertificate: testCA(f.t)})
+}
+
+func TestTheDocumentedRoleIsEnough(t *testing.T) {
+	f := newFixture(t)
+	token := f.kubectl("create", "token", "default")
+	f.driver = f.with(func(_ *api.Cluster, user *api.AuthInfo) { user.Token = token })
+	c := component("app")
+	assertPermanent(t, f.driver.Start(f.ctx, c), "forbidden", "grant Loopwright the Role")
+	_, err := f.driver.Await(f.ctx, c, nil)
+	assertPermanent(t, err, "forbidden")
+	assertPermanent(t, f.driver.Remove(f.ctx, c.Owner), "forbidden")
+
+	page, err := os.ReadFile("../../../docs/kubernetes.md")
+	require.NoError(t, err)
+	_, role, _ := strings.Cut(string(page), "```yaml")
+	role, _, _ = strings.Cut(role, "```")
+	f.Apply(t, f.namespace, role)
+	f.kubectl("create", "rolebinding", "loopwright", "--role=loopwright", "--serviceaccount", f.namespace+":default")
+
+	f.eventually(func(t *assert.CollectT) {
+		assert.NoError(t, f.driver.ExposeConfigBinding(f.ctx, installation, f.NodeIP, 10000, 10443))
+	})
+	require.NoError(t, f.driver.ExposeConfigBinding(f.ctx, installation, f.NodeIP, 10001, 0))
+	f.run(c)
+	require.NoError(t, f.driver.Remove(f.ctx, c.Owner))
+	assert.Empty(t, f.objects(ownedBy(c)))
+}
+
+func TestBadCredentialsArePermanent(t *testing.T) {
+	f := newFixture(t)
+	expired := f.with(func(_ *api.Cluster, user *api.AuthInfo) { user.Token = "expired" })
+	assertPermanent(t, expired.Start(f.ctx, podless("app")), "renew")
+	untrusting := f.with(func(cluster *api.Cluster, _ *api.AuthInfo) {
+		cluster.CertificateAuthority, cluster.CertificateAuthorityData = "", testCA(t)
+	})
+	assertPermanent(t, untrusting.Start(f.ctx, podless("app")), "certificate authority")
+}
+
+// The box has a /run of its own, so this test can furnish it like a pod's.
+func TestInClusterAccount(t *testing.T) {
+	f := newSerialFixture(t)
+	const account = "/run/secrets/kubernetes.io/serviceaccount"
+	ca, err := os.ReadFile(f.Config.CAFile)
+	require.NoError(t, err)
+	require.NoError(t, os.MkdirAll(account, 0o700))
+	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(account)) })
+	for name, content := range map[string]string{"token": f.Config.BearerToken, "ca.crt": string(ca), "namespace": f.namespace} {
+		require.NoError(t, os.WriteFile(filepath.Join(account, name), []byte(content), 0o600))
+	}
+	t.Setenv("KUBERNETES_SERVICE_HOST", f.NodeIP.String())
+	t.Setenv("KUBERNETES_SERVICE_PORT", "6443")
+
+	driver, err := kubernetes.New(kubernetes.Options{})
+	require.NoError(t, err)
+	require.NoError(t, driver.Start(f.ctx, podless("app")))
+	assert.Equal(t, []string{"service/app"}, f.objectsOf("services", "app=app"))
+}
+
+func TestNothingGoesToStderr(t *testing.T) {
+	f := newSerialFixture(t)
+	f.kubectl("label", "namespace", f.namespace, "pod-security.kubernetes.io/warn=restricted")
+	captured, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	require.NoError(t, err)
+	defer captured.Close()
+	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
+	os.Stderr = captured
+
+	f.start(podless("app"))
+	klog.Background().Error(nil, "as client-go would log")
+
+	written, err := os.ReadFile(captured.Name())
+	require.NoError(t, err)
+	assert.Empty(t, string(written))
+}

@@ -1,0 +1,25 @@
+package kubernetes_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/loopwright/loopwright/drivers/internal/conformance"
+	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
+)
+
+func TestConformance(t *testing.T) {
+	f := newFixture(t)
+	conformance.Runtime(t, conformance.RuntimeSubject{
+		New:   func(*testing.T) runtime.Runtime { return f.newDriver(kubernetes.Options{}) },
+		Image: image,
+		Replicas: func(t *testing.T, owner runtime.Owner) int {
+			pods, err := f.Core.Pods(f.namespace).List(t.Context(), metav1.ListOptions{LabelSelector: "loopwright/owner=" + owner.ID})
+			require.NoError(t, err)
+			return len(pods.Items)
+		},
+	})
+}
