@@ -4,17 +4,18 @@
 package activities
 
 import (
-	"context"
 	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/worker"
 
+	"github.com/loopwright/loopwright/drivers/dmaap"
 	"github.com/loopwright/loopwright/drivers/inventory"
 	"github.com/loopwright/loopwright/drivers/kv"
+	"github.com/loopwright/loopwright/drivers/pgaas"
 	"github.com/loopwright/loopwright/drivers/policy"
-	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/config"
+	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -23,6 +24,8 @@ const (
 	WorkflowPool = "workflows"
 	PolicyPool   = "policy"
 	RuntimePool  = "runtime"
+	// ServicePool is for DMaaP and databases.
+	ServicePool = "services"
 )
 
 // HeartbeatTimeout is how long a step may be silent before its worker counts as dead.
@@ -32,31 +35,25 @@ const HeartbeatTimeout = 10 * time.Second
 type Site struct {
 	Inventory inventory.Inventory
 	Policies  policy.Engine
-	KV        kv.Writer
-	// Runtimes are in order of preference. A component runs on the first that serves its image.
-	Runtimes []runtime.Runtime
+	KV        kv.Store
+	Secrets   *secrets.Vault
+	Runtimes  Runtimes
+	// DMaaP is nil, and Postgres empty, unless the configuration names them.
+	DMaaP    dmaap.Controller
+	Postgres pgaas.Servers
 }
 
 // Activities runs steps for one site.
 type Activities struct {
+	*Planner
 	store    *store.Store
-	site     Site
 	settings config.Operations
 }
 
 // New returns the activities of a site.
 func New(store *store.Store, site Site, settings config.Operations) *Activities {
-	return &Activities{store: store, site: site, settings: settings}
+	return &Activities{Planner: NewPlanner(store.Installation(), site), store: store, settings: settings}
 }
-
-// The activities that outlines name. Recorded histories hold these names.
-const (
-	registerInInventory  = "RegisterInInventory"
-	fetchPolicy          = "FetchPolicy"
-	fetchPolicies        = "FetchPolicies"
-	publishConfiguration = "PublishConfiguration"
-	startComponent       = "StartComponent"
-)
 
 // Register makes every activity known to a worker.
 func (a *Activities) Register(registry worker.ActivityRegistry) {
@@ -68,17 +65,10 @@ func (a *Activities) Register(registry worker.ActivityRegistry) {
 	register(BeginUndo, a.beginUndo)
 	register(FinishUndo, a.finishUndo)
 	register(WaitForTurn, a.waitForTurn)
-
-	for name, run := range map[string]func(*step, context.Context) error{
-		registerInInventory:  (*step).register,
-		fetchPolicy:          (*step).fetchPolicy,
-		fetchPolicies:        (*step).fetchPolicies,
-		publishConfiguration: (*step).publish,
-		startComponent:       (*step).start,
-	} {
+	for name, run := range a.known.steps {
 		register(name, a.asActivity(run))
 	}
-	for _, kind := range resourceKinds() {
+	for _, kind := range a.known.resources {
 		register(kind.undoActivity, a.asActivity((*step).undo))
 	}
 }

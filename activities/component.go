@@ -3,7 +3,9 @@ package activities
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/fault"
@@ -12,57 +14,114 @@ import (
 	"github.com/loopwright/loopwright/internal/store"
 )
 
-func (a *Activities) prepareComponent(node plan.Node, owner runtime.Owner, instance store.Instance) preparation {
-	component, findings := nodes.DecodeComponent(node, owner)
-	p := preparation{Findings: findings, name: component.Name}
-	if component.Config != nil {
-		p.steps = append(p.steps, newStep(publishConfiguration, WorkflowPool, instance, "Publish the configuration and policies of %s", node.Name))
-	}
-	p.steps = append(p.steps, newStep(startComponent, RuntimePool, instance, "Start %s", node.Name))
+const (
+	startComponent = "StartComponent"
+	componentKind  = "component"
+)
 
-	if component.Image == "" {
-		return p // it is missing, which is already noted, or only known at run time
+func componentDomain() domain {
+	d := domain{
+		nodeTypes: map[string]func(*draft){},
+		steps:     map[string]stepFunc{startComponent: (*step).start},
+		resources: map[string]resourceKind{componentKind: {"RemoveComponent", RuntimePool, "Stop and remove %s", (*step).stop}},
 	}
-	host, err := a.runtimeFor(component.Image)
+	for _, nodeType := range nodes.ComponentTypes() {
+		d.nodeTypes[nodeType] = draftComponent
+	}
+	return d
+}
+
+func draftComponent(d *draft) {
+	c := read(d, func(node plan.Node) (nodes.Component, nodes.Findings) { return nodes.DecodeComponent(node, d.owner) })
+	d.component = &c
+	if c.Config != nil {
+		d.add(starting, publishConfiguration, WorkflowPool, "Publish the configuration and policies of %s", d.node.Name)
+	}
+	d.add(starting, startComponent, RuntimePool, "Start %s", d.node.Name)
+
+	var err error
+	switch {
+	case c.ForDocker:
+		d.host, err = d.plannedDockerHost()
+	case c.Image != "": // otherwise it is missing, which is already noted, or only known at run time
+		d.host, err = d.site.Runtimes.place(c)
+	}
 	if err != nil {
-		p.Problemf("%v", err)
-		return p
+		d.Problemf("%v", err)
 	}
-	for _, problem := range host.Check(component.Component) {
-		p.Problemf("%v", problem)
+	for _, problem := range d.site.Runtimes.check(d.host, c) {
+		d.Problemf("%s", problem)
 	}
-	return p
+	if adviser, ok := d.host.(runtime.Adviser); ok {
+		d.Warnings = append(d.Warnings, adviser.Warnings(c.Component)...)
+	}
 }
 
-// selective is a runtime that serves only some images.
-type selective interface {
-	Serves(image string) bool
+// finishComponent adds what follows from the relationships to and from a component.
+func finishComponent(d *draft) {
+	if len(d.byPhase[establishing]) > 0 && d.component.Config != nil {
+		d.add(finishing, publishConfiguration, WorkflowPool, "Complete the configuration of %s", d.node.Name)
+	}
+	if d.component.ForDocker || d.sought[d.node.Name] {
+		d.add(finishing, registerComponent, WorkflowPool, "Register %s in the service catalog", d.node.Name)
+	}
 }
 
-func (a *Activities) runtimeFor(image string) (runtime.Runtime, error) {
-	for _, candidate := range a.site.Runtimes {
-		if s, ok := candidate.(selective); !ok || s.Serves(image) {
-			return candidate, nil
-		}
+// addressKnownEarly reports whether step.address can answer before the component has started.
+func (d *draft) addressKnownEarly() bool {
+	_, named := d.host.(runtime.Namer)
+	return named
+}
+
+// address returns the host:port that reaches the step's own component, or "" if there is none yet.
+func (s *step) address(ctx context.Context) (string, error) {
+	component, host, err := s.placedComponent(ctx)
+	if err != nil {
+		return "", err
 	}
-	return nil, fault.Permanentf("nothing here can run image %s: map it to a program under process.images, or configure kubernetes", image)
+	if namer, ok := host.(runtime.Namer); ok {
+		return namer.Address(component.Component), nil
+	}
+	var addresses []string
+	if _, err := s.get(ctx, s.instance, store.AddressesAttribute, &addresses); err != nil || len(addresses) == 0 {
+		return "", err
+	}
+	return addresses[0], nil
 }
 
 func (s *step) component(ctx context.Context) (nodes.Component, plan.Node, error) {
-	owner := s.owner(s.operation.DeploymentID, s.operation.Incarnation, s.instance)
-	return decodeNode(ctx, s, func(node plan.Node) (nodes.Component, nodes.Findings) { return nodes.DecodeComponent(node, owner) })
+	c, node, err := decodeNode(ctx, s, func(node plan.Node) (nodes.Component, nodes.Findings) { return nodes.DecodeComponent(node, s.owner()) })
+	c.SecretEnv = slices.DeleteFunc(slices.Sorted(maps.Keys(c.Env)), func(name string) bool { return !s.secrets.In(c.Env[name]) })
+	return c, node, err
+}
+
+func (s *step) placedComponent(ctx context.Context) (c nodes.Component, host runtime.Runtime, err error) {
+	c, node, err := s.component(ctx)
+	switch {
+	case err != nil:
+	case c.ForDocker:
+		host, err = s.dockerHost(ctx, node)
+	default:
+		host, err = s.site.Runtimes.place(c)
+	}
+	return c, host, err
 }
 
 func (s *step) start(ctx context.Context) error {
-	component, node, err := s.component(ctx)
+	component, host, err := s.placedComponent(ctx)
 	if err != nil {
 		return err
 	}
-	host, err := s.runtimeFor(component.Image)
-	if err != nil {
-		return err
+	// Admission could not see the values that came from run-time functions.
+	if problems := s.site.Runtimes.check(host, component); len(problems) > 0 {
+		return fault.Permanentf("%s", strings.Join(problems, "; "))
 	}
-	resource, err := s.create(ctx, creation{kind: componentKind, name: node.Name, target: host.Target(), handle: component.Owner},
+	if preparer, ok := host.(runtime.Preparer); ok {
+		if err := preparer.Prepare(ctx, component.Component); err != nil {
+			return err
+		}
+	}
+	resource, err := s.create(ctx, creation{kind: componentKind, name: s.instance.Node, target: host.Target(), handle: component.Owner},
 		func(ctx context.Context) error { return host.Start(ctx, component.Component) })
 	if err != nil {
 		return err
@@ -71,21 +130,16 @@ func (s *step) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.report(ctx, store.Info, fmt.Sprintf("%s is ready as %s", node.Name, component.Name))
+	s.report(ctx, store.Info, fmt.Sprintf("%s is ready as %s", s.instance.Node, component.Name))
 	return s.store.SetAttribute(ctx, s.operation.Incarnation, s.instance, store.AddressesAttribute, addresses)
 }
 
-func (a *Activities) stop(ctx context.Context, r store.Resource) error {
-	i := slices.IndexFunc(a.site.Runtimes, func(host runtime.Runtime) bool { return a.sameTarget(r.Target, host.Target()) })
-	if i < 0 {
-		var configured []string
-		for _, host := range a.site.Runtimes {
-			configured = append(configured, host.Target())
-		}
-		return movedError(r, configured...)
+func (s *step) stop(ctx context.Context, r store.Resource) error {
+	host, err := s.runtimeAt(r)
+	if err != nil {
+		return err
 	}
-	host := a.site.Runtimes[i]
-	owner, err := handleOf[runtime.Owner](a, r, host.Target())
+	owner, err := handleOf[runtime.Owner](s, r, host.Target())
 	if err != nil {
 		return err
 	}

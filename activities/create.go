@@ -15,7 +15,7 @@ type creation struct {
 	kind   string
 	name   string
 	target string
-	// handle is what the kind's remove function will be given.
+	// handle is what the kind's remove function will be given. It holds no secret.
 	handle any
 }
 
@@ -49,6 +49,13 @@ func (s *step) create(ctx context.Context, c creation, call func(context.Context
 		err = errors.Join(err, s.store.EndCreate(ctx, attempt, err == nil))
 	}
 	return attempt.Resource, err
+}
+
+// ask makes a call that creates nothing.
+func ask[T any](ctx context.Context, s *step, call func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.settings.CallTimeout)
+	defer cancel()
+	return call(ctx)
 }
 
 // checkTarget refuses to act on a resource anywhere but where it was recorded.

@@ -7,6 +7,20 @@ import (
 	"github.com/loopwright/loopwright/internal/store"
 )
 
+const (
+	registerInInventory = "RegisterInInventory"
+	registrationKind    = "registration"
+)
+
+func inventoryDomain() domain {
+	return domain{
+		steps: map[string]stepFunc{registerInInventory: (*step).register},
+		resources: map[string]resourceKind{
+			registrationKind: {"RemoveFromInventory", WorkflowPool, "Remove %s from Inventory", (*step).deregister},
+		},
+	}
+}
+
 func (s *step) register(ctx context.Context) error {
 	d, err := s.store.Deployment(ctx, s.operation.DeploymentID)
 	if err != nil {
@@ -18,10 +32,10 @@ func (s *step) register(ctx context.Context) error {
 	return err
 }
 
-func (a *Activities) deregister(ctx context.Context, r store.Resource) error {
-	registration, err := handleOf[inventory.Registration](a, r, a.site.Inventory.Target())
+func (s *step) deregister(ctx context.Context, r store.Resource) error {
+	registration, err := handleOf[inventory.Registration](s, r, s.site.Inventory.Target())
 	if err != nil {
 		return err
 	}
-	return a.site.Inventory.Deregister(ctx, registration)
+	return s.site.Inventory.Deregister(ctx, registration)
 }

@@ -65,11 +65,12 @@ func (a *Activities) beginInstall(ctx context.Context, operationID string) (Outl
 	if err != nil {
 		return Outline{}, err
 	}
+	l := a.layOut(o.DeploymentID, o.Incarnation, nodes)
 	tasks := graph(nodes, func(node plan.Node, instance store.Instance) []Step {
 		if instance.Node == "" {
 			return []Step{newStep(registerInInventory, WorkflowPool, instance, "Register %s in Inventory", o.DeploymentID)}
 		}
-		return a.prepare(node, a.owner(o.DeploymentID, o.Incarnation, instance), instance).steps
+		return l.draft(node, instance.Number).steps()
 	})
 	return Outline{Tasks: tasks, Timeout: a.settings.InstallTimeout, Attempts: a.settings.Attempts}, nil
 }

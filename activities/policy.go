@@ -7,24 +7,34 @@ import (
 	"maps"
 
 	"github.com/loopwright/loopwright/drivers/policy"
-	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
-// policiesAttribute holds what a policy node fetched: bodies by policy id.
-const policiesAttribute = "policies"
+const (
+	fetchPolicy   = "FetchPolicy"
+	fetchPolicies = "FetchPolicies"
 
-func (*Activities) preparePolicy(node plan.Node, _ runtime.Owner, instance store.Instance) preparation {
-	wanted, findings := nodes.DecodePolicy(node)
-	return preparation{Findings: findings, steps: []Step{newStep(fetchPolicy, PolicyPool, instance, "Fetch policy %s", wanted.ID)}}
+	// policiesAttribute holds what a policy node fetched: bodies by policy id.
+	policiesAttribute = "policies"
+)
+
+func policyDomain() domain {
+	return domain{
+		nodeTypes: map[string]func(*draft){nodes.PolicyType: draftPolicy, nodes.PolicyFilterType: draftPolicyFilter},
+		steps:     map[string]stepFunc{fetchPolicy: (*step).fetchPolicy, fetchPolicies: (*step).fetchPolicies},
+	}
 }
 
-func (*Activities) preparePolicyFilter(node plan.Node, _ runtime.Owner, instance store.Instance) preparation {
-	_, findings := nodes.DecodePolicyFilter(node)
-	return preparation{Findings: findings, steps: []Step{newStep(fetchPolicies, PolicyPool, instance, "Fetch the policies that %s selects", node.Name)}}
+func draftPolicy(d *draft) {
+	d.add(creating, fetchPolicy, PolicyPool, "Fetch policy %s", read(d, nodes.DecodePolicy).ID)
+}
+
+func draftPolicyFilter(d *draft) {
+	read(d, nodes.DecodePolicyFilter)
+	d.add(creating, fetchPolicies, PolicyPool, "Fetch the policies that %s selects", d.node.Name)
 }
 
 func (s *step) fetchPolicy(ctx context.Context) error {
@@ -51,10 +61,8 @@ func (s *step) fetchPolicies(ctx context.Context) error {
 	})
 }
 
-func (s *step) fetch(ctx context.Context, what string, required bool, ask func(context.Context) ([]policy.Policy, error)) error {
-	askCtx, cancel := context.WithTimeout(ctx, s.settings.CallTimeout)
-	defer cancel()
-	found, err := ask(askCtx)
+func (s *step) fetch(ctx context.Context, what string, required bool, find func(context.Context) ([]policy.Policy, error)) error {
+	found, err := ask(ctx, s, find)
 	switch {
 	case err != nil && (required || fault.IsPermanent(err) || !lastAttempt(ctx)):
 		return err
@@ -69,7 +77,7 @@ func (s *step) fetch(ctx context.Context, what string, required bool, ask func(c
 	for _, p := range found {
 		bodies[p.ID] = p.Body
 	}
-	return s.store.SetAttribute(ctx, s.operation.Incarnation, s.instance, policiesAttribute, bodies)
+	return s.set(ctx, policiesAttribute, bodies)
 }
 
 // gatherPolicies collects what the direct targets of a node fetched. A policy
@@ -86,8 +94,7 @@ func (s *step) gatherPolicies(ctx context.Context, node plan.Node) (map[string]j
 			bodies = &named
 		}
 		// Decoding into a map adds to what is there.
-		err = s.store.Attribute(ctx, s.operation.Incarnation, store.Instance{Node: name}, policiesAttribute, bodies)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
+		if _, err := s.get(ctx, store.Instance{Node: name}, policiesAttribute, bodies); err != nil {
 			return nil, err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/requestid"
+	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 	"github.com/loopwright/loopwright/internal/text"
 )
@@ -28,6 +29,8 @@ type step struct {
 	subject   Subject
 	instance  store.Instance
 	operation store.Operation
+	// secrets are those that the step has touched. They are sealed in what it stores, and masked in what it says.
+	secrets secrets.Set
 }
 
 // asActivity wraps a step in what they all need: heartbeats, progress events,
@@ -55,7 +58,7 @@ func (s *step) conclude(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	message := text.OneLine(err.Error(), maxMessageRunes)
+	message := s.line(err.Error())
 	// A cleanup is the last resort, so it outlasts even a refusal: an operator may lift that.
 	final := fault.IsPermanent(err) && s.operation.Kind != store.Cleanup
 	if attempt := activity.GetInfo(ctx).Attempt; attempt <= maxReportedAttempts || attempt%1000 == 0 {
@@ -76,9 +79,14 @@ func lastAttempt(ctx context.Context) bool {
 	return info.RetryPolicy != nil && info.RetryPolicy.MaximumAttempts > 0 && info.Attempt >= info.RetryPolicy.MaximumAttempts
 }
 
+// line makes text fit to be shown.
+func (s *step) line(message string) string {
+	return text.OneLine(s.secrets.Masked(message), maxMessageRunes)
+}
+
 // report adds to the operation's progress. A lost line is no reason to fail a step.
 func (s *step) report(ctx context.Context, level store.Level, message string) {
-	err := s.store.AddEvent(ctx, s.operation.ID, level, s.subject.Node, text.OneLine(message, maxMessageRunes))
+	err := s.store.AddEvent(ctx, s.operation.ID, level, s.subject.Node, s.line(message))
 	if err != nil && ctx.Err() == nil {
 		activity.GetLogger(ctx).Warn("progress was not recorded", "error", err)
 	}
@@ -86,7 +94,7 @@ func (s *step) report(ctx context.Context, level store.Level, message string) {
 
 // warn reports something that the user should still see once the operation has succeeded.
 func (s *step) warn(ctx context.Context, format string, args ...any) error {
-	message := text.OneLine(fmt.Sprintf(format, args...), maxMessageRunes)
+	message := s.line(fmt.Sprintf(format, args...))
 	s.report(ctx, store.Warning, message)
 	return s.store.AddWarning(ctx, s.operation.ID, "node "+s.subject.Node+": "+message)
 }

@@ -15,40 +15,15 @@ import (
 // removeTimeout leaves time for a pod's default grace period of 30 seconds.
 const removeTimeout = time.Minute
 
-// Kinds of resource. The undo log holds these names.
-const (
-	registrationKind  = "registration"
-	configurationKind = "configuration"
-	componentKind     = "component"
-)
-
-// resourceKind says how a kind of outside object is undone.
-type resourceKind struct {
-	undoActivity string
-	pool         string
-	// title has one verb, for the resource's name.
-	title  string
-	remove func(*Activities, context.Context, store.Resource) error
-}
-
-func resourceKinds() map[string]resourceKind {
-	return map[string]resourceKind{
-		registrationKind:  {"RemoveFromInventory", WorkflowPool, "Remove %s from Inventory", (*Activities).deregister},
-		configurationKind: {"RemoveConfiguration", WorkflowPool, "Remove the configuration of %s", (*Activities).unpublish},
-		componentKind:     {"RemoveComponent", RuntimePool, "Stop and remove %s", (*Activities).stop},
-	}
-}
-
 // undoOutline turns the undo log into tasks. The plan lends only its order.
 func (a *Activities) undoOutline(ctx context.Context, o store.Operation) (Outline, error) {
 	resources, err := a.store.Resources(ctx, o.Incarnation)
 	if err != nil || len(resources) == 0 {
 		return Outline{}, err
 	}
-	kinds := resourceKinds()
 	steps := map[store.Instance][]Step{}
 	for _, r := range resources {
-		kind, known := kinds[r.Kind]
+		kind, known := a.known.resources[r.Kind]
 		if !known {
 			return Outline{}, fmt.Errorf("this build cannot remove a %s: run the newer Loopwright that made it", r.Kind)
 		}
@@ -100,7 +75,7 @@ func (s *step) undo(ctx context.Context) error {
 func (s *step) remove(ctx context.Context, r store.Resource) error {
 	ctx, cancel := context.WithTimeout(ctx, removeTimeout)
 	defer cancel()
-	return resourceKinds()[r.Kind].remove(s.Activities, ctx, r)
+	return s.known.resources[r.Kind].remove(s, ctx, r)
 }
 
 // awaitSettled keeps reading the log, since a create that is still running may report back early.
@@ -117,8 +92,8 @@ func (s *step) awaitSettled(ctx context.Context, r store.Resource) (err error) {
 }
 
 // handleOf reads a resource's handle, provided that it was recorded for the given target.
-func handleOf[T any](a *Activities, r store.Resource, target string) (handle T, err error) {
-	if err := a.checkTarget(r, target); err != nil {
+func handleOf[T any](s *step, r store.Resource, target string) (handle T, err error) {
+	if err := s.checkTarget(r, target); err != nil {
 		return handle, err
 	}
 	err = json.Unmarshal(r.Handle, &handle)

@@ -15,7 +15,6 @@ import (
 	"github.com/loopwright/loopwright/apiserver/internal/apitest"
 	builtininventory "github.com/loopwright/loopwright/drivers/inventory/builtin"
 	builtinpolicy "github.com/loopwright/loopwright/drivers/policy/builtin"
-	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/drivers/runtime/process"
 	"github.com/loopwright/loopwright/examples"
 	"github.com/loopwright/loopwright/internal/admission"
@@ -40,8 +39,8 @@ func newFixture(t *testing.T, changes ...func(*Options)) *fixture {
 	log := slog.New(slog.DiscardHandler)
 	options := Options{
 		Desk: &admission.Desk{
-			Store: records, Inventory: builtininventory.New(db), Log: log,
-			Reviewer: activities.New(records, activities.Site{Runtimes: []runtime.Runtime{local}}, config.Default().Operations),
+			Store: records, Inventory: builtininventory.New(db), Secrets: storetest.Vault(t, db), Log: log,
+			Reviewer: activities.New(records, activities.Site{Runtimes: activities.Runtimes{Local: local}}, config.Default().Operations),
 			Start:    func(context.Context, store.Operation) error { return errors.New("no answer") },
 		},
 		Policies: builtinpolicy.New(db), Catalog: db, Log: log,

@@ -86,7 +86,11 @@ func newRig(t *testing.T, startGrace time.Duration) *rig {
 	settings := config.Default().Operations
 	settings.StartGrace, settings.Attempts = startGrace, 2
 	o := &outside{}
-	return &rig{o, t, records, activities.New(records, activities.Site{Inventory: o, KV: builtinkv.New(db), Runtimes: []runtime.Runtime{o}}, settings)}
+	site := activities.Site{
+		Inventory: o, KV: builtinkv.New(db), Secrets: storetest.Vault(t, db),
+		Runtimes: activities.Runtimes{Clusters: map[string]runtime.Runtime{"": o}},
+	}
+	return &rig{o, t, records, activities.New(records, site, settings)}
 }
 
 func component(name, image string, dependsOn ...string) plan.Node {

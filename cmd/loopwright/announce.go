@@ -27,12 +27,12 @@ func announce(ctx context.Context, group *errgroup.Group, s *site, cbs binding, 
 			})
 		}
 	}
-	if s.cluster != nil {
+	for _, cluster := range s.clusters {
 		if !cbs.advertised.IsValid() || cbs.advertised.IsLoopback() {
 			log.Warn("the Service config-binding-service is not kept, since pods cannot reach config binding at a known address: " + remedy)
 		} else {
-			repeat(ctx, group, "keep the Service config-binding-service", log, func(ctx context.Context) error {
-				return s.cluster.ExposeConfigBinding(ctx, installation, cbs.advertised, cbs.httpPort, cbs.tlsPort)
+			repeat(ctx, group, "keep the Service config-binding-service in "+cluster.Target(), log, func(ctx context.Context) error {
+				return cluster.ExposeConfigBinding(ctx, installation, cbs.advertised, cbs.httpPort, cbs.tlsPort)
 			})
 		}
 	}

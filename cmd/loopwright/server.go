@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -21,6 +22,7 @@ import (
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/embedded"
+	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 	"github.com/loopwright/loopwright/workers"
 	"github.com/loopwright/loopwright/workflows"
@@ -63,7 +65,11 @@ func runServer(ctx context.Context, flags serverFlags, settings config.Config, l
 	if s.binding, err = newBinding(settings, s.listeners, s.dir.certs()); err != nil {
 		return err
 	}
-	if s.site, err = newSite(settings, db, s.dir.processes(), s.binding); err != nil {
+	vault, err := secrets.Open(setup, db, cmp.Or(settings.Secrets.KeyFile, s.dir.secretKey()))
+	if err != nil {
+		return err
+	}
+	if s.site, err = newSite(settings, db, vault, s.dir.processes(), s.binding); err != nil {
 		return err
 	}
 
@@ -119,14 +125,14 @@ func (s *server) run(ctx context.Context, use func(context.Context, *listeners) 
 func (s *server) handlers(steps *activities.Activities) (map[net.Listener]http.Handler, error) {
 	api, apiErr := apiserver.New(apiserver.Options{
 		Desk: &admission.Desk{
-			Store: s.store, Inventory: s.site.Inventory, Reviewer: steps, Log: s.log,
+			Store: s.store, Inventory: s.site.Inventory, Secrets: s.site.Secrets, Reviewer: steps, Log: s.log,
 			Start: func(ctx context.Context, o store.Operation) error {
 				return workflows.Start(ctx, s.temporal, activities.Identify(o))
 			},
 		},
 		Policies: s.site.Policies, Catalog: s.site.catalog, PublicURL: s.settings.API.PublicURL, Log: s.log,
 		Checks: map[string]func(context.Context) error{
-			"store": s.store.Ping, "inventory": s.site.Inventory.Ping, "key_value_store": s.site.keys.Ping,
+			"store": s.store.Ping, "inventory": s.site.Inventory.Ping, "key_value_store": s.site.KV.Ping,
 			"temporal": func(ctx context.Context) error {
 				_, err := s.temporal.CheckHealth(ctx, nil)
 				return err
@@ -142,7 +148,7 @@ func (s *server) handlers(steps *activities.Activities) (map[net.Listener]http.H
 	if public, err := url.Parse(s.settings.API.PublicURL); err == nil {
 		hosts = append(hosts, public.Hostname())
 	}
-	cbs := apiserver.Guard(configbinding.New(s.site.keys, s.log), s.binding.hosts)
+	cbs := apiserver.Guard(configbinding.New(s.site.Secrets.Unsealing(s.site.KV), s.log), s.binding.hosts)
 	overTLS := tls.NewListener(s.listeners.cbsTLS, &tls.Config{Certificates: []tls.Certificate{s.binding.Certificate}})
 	return map[net.Listener]http.Handler{
 		s.listeners.api: apiserver.Guard(api, hosts),

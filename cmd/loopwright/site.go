@@ -13,7 +13,6 @@ import (
 	"github.com/loopwright/loopwright/activities"
 	builtininventory "github.com/loopwright/loopwright/drivers/inventory/builtin"
 	"github.com/loopwright/loopwright/drivers/inventory/external"
-	"github.com/loopwright/loopwright/drivers/kv"
 	builtinkv "github.com/loopwright/loopwright/drivers/kv/builtin"
 	"github.com/loopwright/loopwright/drivers/kv/consul"
 	builtinpolicy "github.com/loopwright/loopwright/drivers/policy/builtin"
@@ -25,6 +24,7 @@ import (
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/outbound"
+	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/text"
 )
 
@@ -32,21 +32,21 @@ import (
 // nothing, so the server starts while any outside system is down.
 type site struct {
 	activities.Site
-	keys kv.Store
-	// These three are nil unless in use.
-	catalog *database.DB
-	consul  *consul.Store
-	cluster *kubernetes.Runtime
+	// These are empty unless in use.
+	catalog  *database.DB
+	consul   *consul.Store
+	clusters []*kubernetes.Runtime
 
 	settings config.Config
 	db       *database.DB
+	cbs      binding
 }
 
-func newSite(settings config.Config, db *database.DB, processDir string, cbs binding) (*site, error) {
-	s := &site{settings: settings, db: db}
-	err := errors.Join(s.addInventory(), s.addPolicies(), s.addKeys(), s.addProcesses(processDir, cbs), s.addCluster(cbs))
-	s.KV = s.keys
-	return s, err
+func newSite(settings config.Config, db *database.DB, vault *secrets.Vault, processDir string, cbs binding) (*site, error) {
+	s := &site{settings: settings, db: db, cbs: cbs}
+	s.Secrets, s.Runtimes.HostPaths = vault, settings.Volumes.AllowedHostPaths
+	return s, errors.Join(s.addInventory(), s.addPolicies(), s.addKeys(),
+		s.addProcesses(processDir), s.addClusters(), s.addDocker(), s.addDMaaP(), s.addPostgres())
 }
 
 func (s *site) addInventory() error {
@@ -77,7 +77,7 @@ func (s *site) addPolicies() error {
 func (s *site) addKeys() error {
 	settings := s.settings.Consul
 	if settings == nil {
-		s.keys = builtinkv.New(s.db)
+		s.KV = builtinkv.New(s.db)
 		return nil
 	}
 	trusted, err := trust("consul", settings.CAFile)
@@ -85,11 +85,12 @@ func (s *site) addKeys() error {
 		return err
 	}
 	s.consul, err = consul.New(consul.Options{Address: settings.Address, Token: settings.Token, TLS: trusted, Timeout: s.settings.Operations.CallTimeout})
-	s.keys = s.consul
+	s.KV = s.consul
 	return err
 }
 
-func (s *site) addProcesses(dir string, cbs binding) error {
+func (s *site) addProcesses(dir string) error {
+	cbs := s.cbs
 	options := process.Options{
 		Dir: dir, Images: map[string][]string{},
 		Discovery: runtime.Discovery{Host: cbs.local.String(), HTTPPort: cbs.httpPort, HTTPSPort: cbs.tlsPort, ConsulHost: s.consulHost()},
@@ -99,21 +100,7 @@ func (s *site) addProcesses(dir string, cbs binding) error {
 		options.Images[pattern] = program.Command
 	}
 	local, err := process.New(options)
-	s.Runtimes = append(s.Runtimes, local)
-	return err
-}
-
-func (s *site) addCluster(cbs binding) (err error) {
-	settings := s.settings.Kubernetes
-	if settings == nil {
-		return nil
-	}
-	_, ca := cbs.forComponents()
-	s.cluster, err = kubernetes.New(kubernetes.Options{
-		Kubeconfig: settings.Kubeconfig, Context: settings.Context, Namespace: settings.Namespace,
-		ImagePullSecrets: settings.ImagePullSecrets, ConsulHost: s.consulHost(), CACertificate: ca,
-	})
-	s.Runtimes = append(s.Runtimes, s.cluster)
+	s.Runtimes.Local = local
 	return err
 }
 

@@ -47,6 +47,8 @@ type Component struct {
 	Config []byte
 	// Policies maps a policy id to its body. With none, no event is written either.
 	Policies map[string]json.RawMessage
+	// Extras holds further keys, such as "dmaap", which become visible with the rest.
+	Extras map[string]json.RawMessage
 	// UpdateID and Time go into the event. They are the same in every attempt.
 	UpdateID string
 	Time     time.Time

@@ -6,6 +6,7 @@ import "context"
 type Store interface {
 	Writer
 	Reader
+	Catalog
 }
 
 // Reader is what config binding needs of a store.

@@ -56,7 +56,9 @@ type Component struct {
 	AlwaysPull bool
 	Replicas   int
 	// Env holds the blueprint's variables, which override those of Discovery.
-	Env       map[string]string
+	Env map[string]string
+	// SecretEnv names those of them whose values must be kept out of sight.
+	SecretEnv []string
 	Ports     []Port
 	Readiness *Probe
 	Liveness  *Probe
@@ -65,6 +67,50 @@ type Component struct {
 	Limits   map[string]string
 	// CertDirectory is where the component expects certificates; "" means the default.
 	CertDirectory string
+	// Volumes have passed the site's allow-list.
+	Volumes []Volume
+	// RemoveImage asks that the image be deleted along with the component, where a host keeps images for it.
+	RemoveImage bool
+	AddOns      AddOns
+}
+
+// Volume is a folder or file to mount. It has either a HostPath or a ConfigMap.
+type Volume struct {
+	HostPath  string
+	ConfigMap string
+	MountPath string
+	ReadOnly  bool
+}
+
+// AddOns is what a component asks of its site. A runtime applies those that the
+// site has set up. It passes over the others, except ExternalCertificate, which it refuses.
+type AddOns struct {
+	// LogDirectory is where the component writes logs for a sidecar to ship, and
+	// SidecarLogDirectory where that sees them; "" means the default.
+	LogDirectory        string
+	SidecarLogDirectory string
+	// ServerCertificate asks for a certificate to serve TLS with, in CertDirectory.
+	ServerCertificate   bool
+	ExternalCertificate *ExternalCertificate
+	MSB                 *MSBRegistration
+}
+
+// ExternalCertificate is a certificate from an authority outside ONAP.
+type ExternalCertificate struct {
+	Directory string
+	Authority string
+	// Type is P12, JKS or PEM.
+	Type       string
+	CommonName string
+	SANs       []string
+}
+
+// MSBRegistration announces a component to ONAP's microservices bus.
+type MSBRegistration struct {
+	Port    string
+	Version string
+	URLPath string
+	TLS     bool
 }
 
 // Port is a port that the component listens on.

@@ -21,6 +21,7 @@ import (
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/requestid"
+	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -38,6 +39,7 @@ type Reviewer interface {
 type Desk struct {
 	Store     *store.Store
 	Inventory inventory.Inventory
+	Secrets   *secrets.Vault
 	Reviewer  Reviewer
 	// Start starts an operation's workflow, and may be called again for the same one.
 	Start func(context.Context, store.Operation) error
@@ -76,7 +78,7 @@ func (d *Desk) Install(ctx context.Context, order Order) (store.Operation, error
 	if err != nil {
 		return store.Operation{}, err
 	}
-	deployment, err := d.plan(order, source)
+	deployment, err := d.plan(ctx, order, source)
 	if err != nil {
 		return store.Operation{}, err
 	}
@@ -129,7 +131,7 @@ func (d *Desk) blueprint(ctx context.Context, order Order) (inventory.Blueprint,
 	return source, asRefusal(err)
 }
 
-func (d *Desk) plan(order Order, source inventory.Blueprint) (store.NewDeployment, error) {
+func (d *Desk) plan(ctx context.Context, order Order, source inventory.Blueprint) (store.NewDeployment, error) {
 	parsed, blueprintWarnings, err := blueprint.Parse(source.TypeName, []byte(source.Template))
 	if err != nil {
 		return store.NewDeployment{}, refuse(Invalid, "The blueprint of service type %s is not valid: %v", order.ServiceTypeID, err)
@@ -140,6 +142,13 @@ func (d *Desk) plan(order Order, source inventory.Blueprint) (store.NewDeploymen
 	}
 	incarnation := store.NewIncarnation()
 	components, findings := d.Reviewer.Review(order.DeploymentID, incarnation, planned)
+	for _, name := range planned.Secrets() {
+		if _, err := d.Secrets.Describe(ctx, name); errors.Is(err, secrets.ErrNotFound) {
+			findings.Problemf("there is no secret %s: create it with PUT /api/v1/secrets/%[1]s", name)
+		} else if err != nil {
+			return store.NewDeployment{}, err
+		}
+	}
 	if len(findings.Problems) > 0 {
 		return store.NewDeployment{}, refuse(Invalid, "The blueprint cannot be installed here: %s", strings.Join(abridge(findings.Problems), "; "))
 	}

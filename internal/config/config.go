@@ -14,6 +14,11 @@ type Config struct {
 	Policy        Policy      `yaml:"policy"`
 	Consul        *Consul     `yaml:"consul"`
 	Kubernetes    *Kubernetes `yaml:"kubernetes"`
+	Docker        Docker      `yaml:"docker"`
+	Volumes       Volumes     `yaml:"volumes"`
+	DMaaP         *DMaaP      `yaml:"dmaap"`
+	Postgres      Postgres    `yaml:"postgres"`
+	Secrets       Secrets     `yaml:"secrets"`
 	Process       Process     `yaml:"process"`
 	Operations    Operations  `yaml:"operations"`
 }
@@ -67,12 +72,14 @@ type Consul struct {
 	ComponentHost string `yaml:"component_host"`
 }
 
-// Kubernetes is the cluster that runs components.
-type Kubernetes struct {
-	Kubeconfig       string   `yaml:"kubeconfig"`
-	Context          string   `yaml:"context"`
-	Namespace        string   `yaml:"namespace"`
-	ImagePullSecrets []string `yaml:"image_pull_secrets"`
+// Volumes limits what blueprints may mount.
+type Volumes struct {
+	AllowedHostPaths []string `yaml:"allowed_host_paths"`
+}
+
+// Secrets says where the key of the secret store is, if not in the data directory.
+type Secrets struct {
+	KeyFile string `yaml:"key_file"`
 }
 
 // Process lists the programs that may run on this machine, by image pattern.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
+	"reflect"
 
 	"github.com/loopwright/loopwright/internal/yamlfile"
 )
@@ -36,7 +36,8 @@ func Load(path string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	c.anchorPaths(folder)
+	anchorPaths(reflect.ValueOf(&c).Elem(), folder)
+	c.Process.anchorPrograms(folder)
 	var problems []error
 	for _, problem := range c.validate() {
 		problems = append(problems, fmt.Errorf("%s: %s", path, problem))
@@ -58,32 +59,4 @@ func read(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB", path, maxFileBytes>>20)
 	}
 	return data, nil
-}
-
-// anchorPaths makes relative paths count from the configuration file's folder.
-func (c *Config) anchorPaths(folder string) {
-	paths := []*string{&c.ConfigBinding.CertFile, &c.ConfigBinding.KeyFile, &c.ConfigBinding.CAFile}
-	if c.Inventory != nil {
-		paths = append(paths, &c.Inventory.CAFile)
-	}
-	if c.Policy.Engine != nil {
-		paths = append(paths, &c.Policy.Engine.CAFile)
-	}
-	if c.Consul != nil {
-		paths = append(paths, &c.Consul.CAFile)
-	}
-	if c.Kubernetes != nil {
-		paths = append(paths, &c.Kubernetes.Kubeconfig)
-	}
-	for _, program := range c.Process.Images {
-		// A bare name is looked up on PATH.
-		if len(program.Command) > 0 && strings.ContainsRune(program.Command[0], filepath.Separator) {
-			paths = append(paths, &program.Command[0])
-		}
-	}
-	for _, path := range paths {
-		if *path != "" && !filepath.IsAbs(*path) {
-			*path = filepath.Join(folder, *path)
-		}
-	}
 }

@@ -43,6 +43,13 @@ func (c *Config) validate() (p problems) {
 		command := c.Process.Images[pattern].Command
 		p.unless(len(command) > 0 && command[0] != "", "process.images.%s.command must list a program and its arguments", pattern)
 	}
+	for i, allowed := range c.Volumes.AllowedHostPaths {
+		p.unless(strings.HasPrefix(allowed, "/"), "volumes.allowed_host_paths[%d] must be an absolute path", i)
+	}
+	p.checkKubernetes(c.Kubernetes)
+	p.checkDocker(c.Docker)
+	p.checkDMaaP(c.DMaaP)
+	p.checkPostgres(c.Postgres)
 	p.checkOperations(c.Operations)
 	return p
 }

@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"encoding/json"
 	"maps"
 	"math"
 	"regexp"
@@ -12,22 +13,15 @@ import (
 	"github.com/loopwright/loopwright/internal/plan"
 )
 
-// The node types that DecodeComponent reads, with those derived from them.
-const (
-	ComponentType   = "dcae.nodes.ContainerizedComponent"
-	ApplicationType = "dcae.nodes.ContainerizedApplication"
-
-	platformType = "dcae.nodes.ContainerizedPlatformComponent"
-)
-
 const (
 	maxNameLength = 63
 	maxReplicas   = 1000
 )
 
 var (
-	usableName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
-	notInName  = regexp.MustCompile(`[^a-z0-9-]`)
+	usableName      = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+	notInDockerName = regexp.MustCompile(`[^A-Za-z0-9._-]`)
+	notInName       = regexp.MustCompile(`[^a-z0-9-]`)
 )
 
 // Component is a containerized node.
@@ -37,6 +31,12 @@ type Component struct {
 	Config []byte
 	// MaxWait is nil if the blueprint sets no limit on becoming ready, and 0 if it lifts the site's.
 	MaxWait *time.Duration
+	// Location is the location_id, if any.
+	Location string
+	// Tags go with its entry in the service catalog.
+	Tags []string
+	// ForDocker is true for the types that run on the host that they are contained in.
+	ForDocker bool
 }
 
 // DecodeComponent reads one instance of a containerized node.
@@ -66,17 +66,22 @@ func DecodeComponent(node plan.Node, owner runtime.Owner) (Component, Findings) 
 		Requests:      resources.section("requests").texts(),
 		Limits:        resources.section("limits").texts(),
 		CertDirectory: s.started.section("tls_info").get("cert_directory").text(),
+		Volumes:       s.volumes(),
+		AddOns:        s.addOns(),
 	}}
-	if !node.Is(ApplicationType) {
-		c.Config = []byte("{}")
-		if config := s.created.get("application_config"); config.value != nil && config.value != "" {
-			c.Config = config.document()
-		}
+	c.Location, c.ForDocker, c.Tags = s.started.get("location_id").text(), isDocker(node), []string{owner.Deployment}
+	if serviceID := s.started.get("service_id").text(); serviceID != "" {
+		c.Tags = append(c.Tags, serviceID)
+	}
+	if !isAny(node, ApplicationType, dockerApplicationType) {
+		c.Config = s.config()
 	}
 	if seconds := s.started.get("max_wait").integer(-1, math.MaxInt32); seconds >= 0 {
 		c.MaxWait = new(time.Duration(seconds) * time.Second)
 	}
-	s.noteUnsupported()
+	if c.ForDocker {
+		s.forDocker(&c)
+	}
 	return c, findings
 }
 
@@ -89,9 +94,33 @@ type stages struct {
 	docker  field
 }
 
+func (s stages) config() []byte {
+	config := s.created.get("application_config")
+	if config.value == nil || config.value == "" {
+		return []byte("{}")
+	}
+	document := config.document()
+	if !json.Valid(document) {
+		config.mustBe("a map, or JSON text")
+	}
+	return document
+}
+
+// forDocker applies what only the Docker types did.
+func (s stages) forDocker(c *Component) {
+	if c.Replicas != 1 {
+		s.started.findings.Warningf("replicas is ignored: a Docker node is one container")
+	}
+	c.Replicas = 1
+	c.RemoveImage = field{value: s.node.OperationInputs["stop"], findings: s.started.findings}.get("cleanup_image").flag()
+	if _, set := c.Env["SERVICE_TAGS"]; !set {
+		c.Env["SERVICE_TAGS"] = strings.Join(c.Tags, ",")
+	}
+}
+
 func (s stages) name(ownerID string) string {
 	given := s.created.get("service_component_name_override")
-	if s.node.Is(platformType) || s.node.Is(ApplicationType) {
+	if isAny(s.node, platformType, ApplicationType, dockerPlatformType, dockerApplicationType) {
 		given = s.created.get("name")
 		given.requiredText()
 	}
@@ -105,6 +134,10 @@ func (s stages) name(ownerID string) string {
 		}
 		return name
 	}
+	if isDocker(s.node) {
+		name := ownerID + "_" + notInDockerName.ReplaceAllString(kind.text(), "")
+		return name[:min(len(name), maxNameLength)]
+	}
 	name := "s" + ownerID + "-" + notInName.ReplaceAllString(strings.ToLower(strings.ReplaceAll(kind.text(), "_", "-")), "")
 	return strings.TrimRight(name[:min(len(name), maxNameLength)], "-")
 }
@@ -117,8 +150,11 @@ func (s stages) env() map[string]string {
 	return env
 }
 
-// list gathers ports or volumes. Those given to start replace all earlier ones.
+// list gathers ports or volumes. Those given to start replace all earlier ones, except on Docker.
 func (s stages) list(name string) []field {
+	if isDocker(s.node) {
+		return slices.Concat(s.docker.get(name).items(), s.created.get(name).items(), s.start.get(name).items())
+	}
 	if atStart := s.start.get(name); atStart.value != nil || s.node.Is(platformType) {
 		return atStart.items()
 	}
@@ -136,26 +172,4 @@ func (s stages) ports() []runtime.Port {
 		ports = addPort(ports, runtime.Port{Container: container, Host: s.started.get("host_port").integer(0, math.MaxUint16)})
 	}
 	return ports
-}
-
-// noteUnsupported makes sure that nothing a blueprint asks for is dropped in silence.
-func (s stages) noteUnsupported() {
-	findings := s.started.findings
-	if len(s.list("volumes")) > 0 {
-		findings.Problemf("volumes are not supported")
-	}
-	for _, ignored := range []struct {
-		asked bool
-		what  string
-	}{
-		{s.started.section("log_info").get("log_directory").text() != "", "log_info is ignored: no log sidecar is added"},
-		{s.started.get("tls_info").get("use_tls").flag(), "tls_info.use_tls is ignored: no server certificate is issued"},
-		{s.started.section("external_cert").get("use_external_tls").flag(), "external_cert is ignored: no external certificate is issued"},
-		{s.started.section("msb_registration").get("port").text() != "", "msb_registration is ignored: the component is not announced to MSB"},
-		{s.started.get("location_id").text() != "", "location_id is ignored: there is one location"},
-	} {
-		if ignored.asked {
-			findings.Warningf("%s", ignored.what)
-		}
-	}
 }

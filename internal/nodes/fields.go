@@ -8,6 +8,7 @@ package nodes
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -33,6 +34,20 @@ func (f *Findings) Problemf(format string, args ...any) {
 // Warningf adds a warning.
 func (f *Findings) Warningf(format string, args ...any) {
 	f.Warnings = append(f.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Add takes on the findings of another.
+func (f *Findings) Add(other Findings) {
+	f.Problems = append(f.Problems, other.Problems...)
+	f.Warnings = append(f.Warnings, other.Warnings...)
+}
+
+// Err is nil if there are no problems, and otherwise names them all.
+func (f *Findings) Err() error {
+	if len(f.Problems) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(f.Problems, "; "))
 }
 
 // field is one value of a node, with the path that messages call it by. Reading

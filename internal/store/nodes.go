@@ -54,6 +54,13 @@ func (s *Store) SetAttribute(ctx context.Context, incarnation string, of Instanc
 	return err
 }
 
+// InitAttribute is SetAttribute for a value that, once there, must never change.
+func (s *Store) InitAttribute(ctx context.Context, incarnation string, of Instance, name string, value any) error {
+	_, err := s.db.Exec(ctx, `INSERT INTO attributes (incarnation, node, instance, name, value) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT DO NOTHING`, incarnation, of.Node, of.Number, name, asJSON{value})
+	return err
+}
+
 // Attribute reads an instance's attribute into value, or returns ErrNotFound.
 func (s *Store) Attribute(ctx context.Context, incarnation string, of Instance, name string, value any) error {
 	return orNotFound(s.db.Reader().QueryRowContext(ctx,

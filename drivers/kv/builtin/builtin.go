@@ -11,17 +11,15 @@ import (
 
 type store struct {
 	layout.Keys
+	catalog
 }
 
 // New returns the store that lives in db.
 func New(db *database.DB) kv.Store {
-	return store{layout.New(table{db})}
+	return store{layout.New(table{db}), catalog{db}}
 }
 
 func (store) Target() string { return "builtin" }
-
-// Locate finds nothing, since this store has no catalog for a service to register in.
-func (store) Locate(context.Context, string) (string, error) { return "", nil }
 
 func (s store) Ping(ctx context.Context) error {
 	_, err := s.Read(ctx, "loopwright-ping")

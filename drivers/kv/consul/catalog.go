@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/internal/fault"
 )
 
@@ -30,6 +31,7 @@ type service struct {
 	Service string
 	Address string
 	Port    int
+	Tags    []string `json:",omitempty"`
 }
 
 // Announce registers config binding under both of the names that clients look
@@ -39,7 +41,7 @@ func (s *Store) Announce(ctx context.Context, host string, port int) error {
 		return fault.Permanentf("register config binding in Consul: %q and %d are not a host and a port", host, port)
 	}
 	for _, name := range []string{"config_binding_service", "config-binding-service"} {
-		err := s.changeCatalog(ctx, "register", registration{
+		err := s.changeCatalog(ctx, "register", "config binding", registration{
 			Node:     node,
 			Address:  host,
 			NodeMeta: map[string]string{"external-node": "true"},
@@ -54,15 +56,53 @@ func (s *Store) Announce(ctx context.Context, host string, port int) error {
 
 // Withdraw removes what Announce registered, if anything.
 func (s *Store) Withdraw(ctx context.Context) error {
-	return s.changeCatalog(ctx, "deregister", struct{ Node string }{node})
+	return s.changeCatalog(ctx, "deregister", "config binding", struct{ Node string }{node})
 }
 
-func (s *Store) changeCatalog(ctx context.Context, action string, request any) error {
+func (s *Store) changeCatalog(ctx context.Context, action, what string, request any) error {
 	answer, err := s.client.putJSON(ctx, "/v1/catalog/"+action, request)
 	if err = cmp.Or(err, answer.err()); err != nil {
-		return fmt.Errorf("%s config binding in Consul: %w", action, err)
+		return fmt.Errorf("%s %s in Consul: %w", action, what, err)
 	}
 	return nil
+}
+
+// ownerNode gives each owner a catalog node of its own, so that one call removes exactly its entries.
+func ownerNode(owner string) string { return "loopwright-" + owner }
+
+// Register implements kv.Catalog.
+func (s *Store) Register(ctx context.Context, wanted kv.Service) error {
+	for i, address := range wanted.Addresses {
+		host, port, err := net.SplitHostPort(address)
+		if err != nil || host == "" || !isPort(port) {
+			return fault.Permanentf("register %s in Consul: %q is not a host and a port", wanted.Name, address)
+		}
+		number, _ := strconv.Atoi(port)
+		err = s.changeCatalog(ctx, "register", wanted.Name, registration{
+			Node:     ownerNode(wanted.Owner),
+			Address:  host,
+			NodeMeta: map[string]string{"external-node": "true"},
+			Service:  service{ID: strconv.Itoa(i), Service: wanted.Name, Address: host, Port: number, Tags: wanted.Tags},
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Deregister implements kv.Catalog.
+func (s *Store) Deregister(ctx context.Context, owner string) error {
+	return s.changeCatalog(ctx, "deregister", "the service", struct{ Node string }{ownerNode(owner)})
+}
+
+// Services implements kv.Catalog.
+func (s *Store) Services(ctx context.Context) (services map[string][]string, err error) {
+	answer, err := s.client.call(ctx, http.MethodGet, "/v1/catalog/services", nil)
+	if err = cmp.Or(err, answer.err(), answer.decode(&services)); err != nil {
+		return nil, fmt.Errorf("list the services: %w", err)
+	}
+	return services, nil
 }
 
 // Locate implements kv.Reader. It takes the first instance, whatever its health.

@@ -49,6 +49,9 @@ func (r *Runtime) Check(c runtime.Component) (problems []error) {
 	} else if _, err := exec.LookPath(command[0]); err != nil {
 		problems = append(problems, fmt.Errorf("process.images maps image %s to a program that cannot be run: %w", c.Image, err))
 	}
+	if len(c.Volumes) > 0 || c.AddOns.ExternalCertificate != nil {
+		problems = append(problems, fmt.Errorf("image %s runs as a local process, which can have neither volumes nor an external_cert", c.Image))
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
 		switch {
 		case name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(c.Env[name], "\x00"):

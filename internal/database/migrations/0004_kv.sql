@@ -8,3 +8,13 @@ CREATE TABLE kv_entries (
     version   BIGINT NOT NULL,
     PRIMARY KEY (component, key)
 );
+
+CREATE TABLE kv_services (
+    owner    TEXT NOT NULL,
+    instance INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    address  TEXT NOT NULL,
+    tags     TEXT NOT NULL,
+    PRIMARY KEY (owner, instance)
+);
+CREATE INDEX kv_services_by_name ON kv_services (name);

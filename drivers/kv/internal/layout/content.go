@@ -14,9 +14,9 @@ import (
 
 // content is the writes that publish one component.
 type content struct {
-	// items are in key order.
+	// items are the policies in key order, and then the extra keys.
 	items []Op
-	// commit is the event, if there are items, and then the configuration.
+	// commit is the event, if there are policies, and then the configuration.
 	commit []Op
 }
 
@@ -39,12 +39,15 @@ func contentOf(c kv.Component) (content, error) {
 		wanted.items = append(wanted.items, set(under(c.Name, itemKey(id)), body))
 	}
 	slices.SortFunc(wanted.items, func(a, b Op) int { return byKey(a.Record, b.Record) })
-	if len(wanted.items) > 0 {
+	for _, key := range slices.Sorted(maps.Keys(c.Extras)) {
+		wanted.items = append(wanted.items, set(under(c.Name, key), c.Extras[key]))
+	}
+	if len(c.Policies) > 0 {
 		gathered, err := json.Marshal(event{
 			Action:        "gathered",
 			Timestamp:     c.Time.UTC().Format("2006-01-02T15:04:05.000Z"),
 			UpdateID:      c.UpdateID,
-			PoliciesCount: len(wanted.items),
+			PoliciesCount: len(c.Policies),
 		})
 		if err != nil {
 			return content{}, err
@@ -76,12 +79,11 @@ func problemsOf(c kv.Component) []string {
 	return problems
 }
 
-// storedIn reports whether held has exactly this configuration and policies folder.
+// storedIn reports whether held has exactly this configuration, policies folder and extra keys.
 func (c content) storedIn(held holding) bool {
-	// Key order is the reverse of the order of writing: configuration, event, items.
-	wanted := slices.Clone(c.commit)
-	slices.Reverse(wanted)
-	return slices.EqualFunc(append(wanted, c.items...), append([]Record{held.config}, held.others...), func(op Op, r Record) bool {
+	wanted := slices.Concat(c.commit, c.items)
+	slices.SortFunc(wanted, func(a, b Op) int { return byKey(a.Record, b.Record) })
+	return slices.EqualFunc(wanted, append([]Record{held.config}, held.others...), func(op Op, r Record) bool {
 		return op.Key == r.Key && op.Flags == r.Flags && bytes.Equal(op.Value, r.Value)
 	})
 }

@@ -3,6 +3,7 @@ package layout
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/loopwright/loopwright/drivers/kv"
@@ -22,7 +23,7 @@ func (k Keys) publish(ctx context.Context, c kv.Component) error {
 	if err != nil {
 		return err
 	}
-	p := publication{keys: k, claim: c.Claim, wanted: wanted}
+	p := publication{keys: k, claim: c.Claim, wanted: wanted, covered: append(slices.Collect(maps.Keys(c.Extras)), policyFolder)}
 	err = untilSettled(ctx, func() error { return p.attempt(ctx) })
 	if p.wrote && fault.IsPermanent(err) {
 		// A permanent error promises that nothing is left of the call.
@@ -38,12 +39,14 @@ type publication struct {
 	keys   Keys
 	claim  kv.Claim
 	wanted content
-	wrote  bool
+	// covered is the keys, under the name, that the publication replaces.
+	covered []string
+	wrote   bool
 }
 
 func (p *publication) attempt(ctx context.Context) error {
 	name := p.claim.Name
-	held, err := p.keys.load(ctx, name, policyFolder)
+	held, err := p.keys.load(ctx, name, p.covered...)
 	if err != nil {
 		return err
 	}

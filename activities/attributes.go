@@ -1,0 +1,92 @@
+package activities
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/store"
+)
+
+// owner is the identity of the step's own instance.
+func (s *step) owner() runtime.Owner {
+	return s.ownerOf(s.operation.DeploymentID, s.operation.Incarnation, s.instance)
+}
+
+// set records a runtime property of the step's instance, which later steps and get_attribute can read.
+func (s *step) set(ctx context.Context, name string, value any) error {
+	sealed, err := s.sealed(s.operation.Incarnation, value)
+	if err != nil {
+		return err
+	}
+	return s.store.SetAttribute(ctx, s.operation.Incarnation, s.instance, name, sealed)
+}
+
+// get reads a runtime property of any instance. The secrets in it become the step's.
+func (s *step) get(ctx context.Context, of store.Instance, name string, into any) (found bool, err error) {
+	var sealed json.RawMessage
+	if err := s.store.Attribute(ctx, s.operation.Incarnation, of, name, &sealed); errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(s.site.Secrets.UnsealJSON(s.operation.Incarnation, sealed, &s.secrets)))
+	decoder.UseNumber()
+	return true, decoder.Decode(into)
+}
+
+// once returns the same value to every attempt: that of the first whose compute succeeded.
+func once[T any](ctx context.Context, s *step, name string, compute func() (T, error)) (value T, err error) {
+	if found, err := s.get(ctx, s.instance, name, &value); found || err != nil {
+		return value, err
+	}
+	candidate, err := compute()
+	if err != nil {
+		return value, err
+	}
+	sealed, err := s.sealed(s.operation.Incarnation, candidate)
+	if err == nil {
+		err = s.store.InitAttribute(ctx, s.operation.Incarnation, s.instance, name, sealed)
+	}
+	if err == nil {
+		_, err = s.get(ctx, s.instance, name, &value)
+	}
+	return value, err
+}
+
+func (s *step) sealed(scope string, value any) (json.RawMessage, error) {
+	encoded, err := json.Marshal(value)
+	return s.site.Secrets.SealJSON(scope, encoded, &s.secrets), err
+}
+
+// attribute answers get_attribute, with nil if there is no such runtime
+// property. Of another node, it reads the first instance.
+func (s *step) attribute(ctx context.Context, node, name string) (value any, err error) {
+	instance := store.Instance{Node: node}
+	if node == s.instance.Node {
+		instance = s.instance
+	}
+	if found, err := s.get(ctx, instance, name, &value); found || err != nil {
+		return value, err
+	}
+	switch name {
+	case "node_instance_id":
+		return s.ownerOf(s.operation.DeploymentID, s.operation.Incarnation, instance).Instance, nil
+	case "service_component_name", "name":
+		components, err := s.store.Components(ctx, s.operation.Incarnation)
+		if i := slices.IndexFunc(components, func(c store.ComponentName) bool { return c.Instance == instance }); i >= 0 {
+			return components[i].Name, nil
+		}
+		return nil, err
+	case "policy_body":
+		var bodies map[string]any
+		_, err = s.get(ctx, instance, policiesAttribute, &bodies)
+		for _, body := range bodies {
+			value = body
+		}
+	}
+	return value, err
+}

@@ -1,0 +1,3 @@
+package activities
+
+func databaseDomain() domain { return domain{} }

@@ -1,0 +1,6 @@
+package config
+
+// DMaaP is the bus controller.
+type DMaaP struct{}
+
+func (p *problems) checkDMaaP(*DMaaP) {}

@@ -1,0 +1,52 @@
+package secrets
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Mask stands for a secret wherever one is shown.
+const Mask = "********"
+
+// Set is the secrets that some piece of work has touched. The zero Set is empty.
+type Set struct {
+	mutex  sync.Mutex
+	values []string // longest first, so that no part of one is left showing
+}
+
+// Add notes a secret.
+func (s *Set) Add(secret string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	// Messages often quote what they name, and encoders escape it.
+	quoted := strconv.Quote(secret)
+	for _, form := range []string{secret, quoted[1 : len(quoted)-1]} {
+		if form != "" && !slices.Contains(s.values, form) {
+			s.values = append(s.values, form)
+		}
+	}
+	slices.SortFunc(s.values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+}
+
+// Empty reports whether no secret was noted.
+func (s *Set) Empty() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return len(s.values) == 0
+}
+
+// In reports whether text holds any of the secrets.
+func (s *Set) In(text string) bool { return s.Masked(text) != text }
+
+// Masked returns text with Mask in the place of each secret.
+func (s *Set) Masked(text string) string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, secret := range s.values {
+		text = strings.ReplaceAll(text, secret, Mask)
+	}
+	return text
+}
