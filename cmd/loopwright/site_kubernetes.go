@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
@@ -14,30 +16,45 @@ import (
 const dcaeDefaultLocation = "central"
 
 func (s *site) addClusters() error {
-	settings := s.settings.Kubernetes
-	if settings == nil {
+	if s.settings.Kubernetes == nil {
 		return nil
 	}
-	s.Runtimes.Clusters = map[string]runtime.Runtime{}
-	err := s.addCluster(settings.Cluster, "", cmp.Or(settings.DefaultLocation, dcaeDefaultLocation))
-	for location, cluster := range settings.Locations {
-		cluster.Kubeconfig = cmp.Or(cluster.Kubeconfig, settings.Kubeconfig)
-		if failure := s.addCluster(cluster, location); failure != nil {
+	return s.addLocations(*s.settings.Kubernetes, func(options kubernetes.Options) (runtime.Runtime, error) {
+		cluster, err := kubernetes.New(options)
+		s.clusters = append(s.clusters, cluster)
+		return cluster, err
+	})
+}
+
+// addOfflineClusters is addClusters for planning: it reads no kubeconfig, and
+// assumes a plain cluster if the configuration gives containers nowhere to run.
+func (s *site) addOfflineClusters() error {
+	settings := s.settings.Kubernetes
+	if settings == nil && s.settings.Docker.RunContainerizedOn != "" {
+		return nil
+	}
+	return s.addLocations(*cmp.Or(settings, &config.Kubernetes{}), kubernetes.NewOffline)
+}
+
+func (s *site) addLocations(settings config.Kubernetes, open func(kubernetes.Options) (runtime.Runtime, error)) error {
+	home, err := open(s.clusterOptions(settings.Cluster))
+	s.Runtimes.Clusters = map[string]runtime.Runtime{"": home, cmp.Or(settings.DefaultLocation, dcaeDefaultLocation): home}
+	for _, location := range slices.Sorted(maps.Keys(settings.Locations)) {
+		own := settings.Locations[location]
+		own.Kubeconfig = cmp.Or(own.Kubeconfig, settings.Kubeconfig)
+		cluster, failure := open(s.clusterOptions(own))
+		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("kubernetes.locations.%s: %w", location, failure))
 		}
+		s.Runtimes.Clusters[location] = cluster
 	}
 	return err
 }
 
-func (s *site) addCluster(settings config.Cluster, locations ...string) error {
+func (s *site) clusterOptions(settings config.Cluster) kubernetes.Options {
 	_, ca := s.cbs.forComponents()
-	cluster, err := kubernetes.New(kubernetes.Options{
+	return kubernetes.Options{
 		Kubeconfig: settings.Kubeconfig, Context: settings.Context, Namespace: settings.Namespace,
 		ImagePullSecrets: settings.ImagePullSecrets, ConsulHost: s.consulHost(), CACertificate: ca,
-	})
-	s.clusters = append(s.clusters, cluster)
-	for _, location := range locations {
-		s.Runtimes.Clusters[location] = cluster
 	}
-	return err
 }

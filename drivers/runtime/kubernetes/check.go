@@ -21,7 +21,7 @@ const (
 )
 
 // Check lists what the cluster would refuse, or accept and never run.
-func (r *Runtime) Check(c runtime.Component) []error {
+func (s site) Check(c runtime.Component) []error {
 	var f findings
 	if c.Image == "" || strings.ContainsFunc(c.Image, unicode.IsSpace) {
 		f.addf("image %q is not an image name", c.Image)
@@ -32,7 +32,7 @@ func (r *Runtime) Check(c runtime.Component) []error {
 	if len(c.Ports) > 0 && namesOf(c).service == bindingService {
 		f.addf("the name %s is reserved for config binding; choose another", bindingService)
 	}
-	if d := c.CertDirectory; d != "" && r.site.caPEM != "" && (!path.IsAbs(d) || path.Clean(d) == "/") {
+	if d := c.CertDirectory; d != "" && s.caPEM != "" && (!path.IsAbs(d) || path.Clean(d) == "/") {
 		f.addf("certificate directory %q must be an absolute path other than /", d)
 	}
 	f.env(c.Env)

@@ -53,7 +53,7 @@ type Options struct {
 
 // Runtime is a runtime.Runtime on one namespace of one cluster.
 type Runtime struct {
-	site      site
+	site
 	server    string
 	apps      appsclient.AppsV1Interface
 	core      coreclient.CoreV1Interface
@@ -71,8 +71,8 @@ func New(options Options) (*Runtime, error) {
 	if options.Namespace == "" {
 		options.Namespace = namespace
 	}
-	options.CACertificate = text.TrimBOM(options.CACertificate)
-	if err := options.validate(); err != nil {
+	site, err := options.site()
+	if err != nil {
 		return nil, err
 	}
 	server, _, err := rest.DefaultServerUrlFor(config)
@@ -96,12 +96,7 @@ func New(options Options) (*Runtime, error) {
 		return nil, err
 	}
 	return &Runtime{
-		site: site{
-			namespace:   options.Namespace,
-			pullSecrets: options.ImagePullSecrets,
-			consulHost:  options.ConsulHost,
-			caPEM:       string(options.CACertificate),
-		},
+		site:   site,
 		server: strings.TrimSuffix(server.String(), "/"),
 		apps:   apps, core: core, discovery: discovery,
 	}, nil
@@ -148,6 +143,11 @@ func (o Options) serviceAccount() (*rest.Config, string, error) {
 		return nil, "", fmt.Errorf("the pod's own namespace is unknown; name one: %w", err)
 	}
 	return config, string(bytes.TrimSpace(namespace)), nil
+}
+
+func (o Options) site() (site, error) {
+	o.CACertificate = text.TrimBOM(o.CACertificate)
+	return site{namespace: o.Namespace, pullSecrets: o.ImagePullSecrets, consulHost: o.ConsulHost, caPEM: string(o.CACertificate)}, o.validate()
 }
 
 func (o Options) validate() error {
