@@ -51,7 +51,7 @@ func newRouter(o Options) (*gin.Engine, error) {
 
 	deployments.Register(router, o.Desk, links, o.Checks)
 	policyapi.Register(router, o.Policies)
-	v1.Register(router, o.Desk.Store, editable, o.WorkflowURL)
+	v1.Register(router, o.Desk, editable, o.WorkflowURL)
 	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description()}
 	if o.Catalog != nil {
 		inventory.Register(router, o.Catalog, links)

@@ -115,6 +115,61 @@ paths:
         "404": {$ref: "#/components/responses/Error"}
         "409": {$ref: "#/components/responses/Error"}
         "500": {$ref: "#/components/responses/Error"}
+  /api/v1/secrets:
+    get:
+      operationId: listSecrets
+      tags: [Loopwright]
+      summary: List the secrets by name, without their values
+      responses:
+        "200":
+          description: Every secret.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [secrets]
+                properties:
+                  secrets: {type: array, items: {$ref: "#/components/schemas/Secret"}}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/secrets/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string, pattern: "^[A-Za-z0-9._-]{1,255}$"}}
+    get:
+      operationId: getSecret
+      tags: [Loopwright]
+      summary: Show when a secret was last set, without its value
+      responses:
+        "200": {$ref: "#/components/responses/Secret"}
+        "404": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+    put:
+      operationId: putSecret
+      tags: [Loopwright]
+      summary: Create or replace a secret for get_secret
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [value]
+              properties:
+                value: {type: string, description: Up to 1 MiB of text. No route returns it.}
+      responses:
+        "200": {$ref: "#/components/responses/Secret"}
+        "400": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "415": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteSecret
+      tags: [Loopwright]
+      summary: Delete a secret; components keep what they were given
+      responses:
+        "204": {description: The secret is deleted.}
+        "404": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
 components:
   parameters:
     Id: {name: id, in: path, required: true, schema: {type: string}}
@@ -165,7 +220,19 @@ components:
         created_at: {type: string, format: date-time}
         finished_at: {type: string, format: date-time}
         workflow_url: {type: string, description: Its page in Temporal's Web UI.}
+    Secret:
+      type: object
+      additionalProperties: false
+      required: [name, updated_at]
+      properties:
+        name: {type: string}
+        updated_at: {type: string, format: date-time}
   responses:
+    Secret:
+      description: All that is ever shown of a secret.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Secret"}
     Error:
       description: The request changed nothing.
       content:

@@ -9,6 +9,8 @@ import (
 
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/drivers/policy/builtin"
+	"github.com/loopwright/loopwright/internal/admission"
+	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -20,18 +22,23 @@ func Description() []byte { return bytes.Clone(description) }
 
 type api struct {
 	store       *store.Store
+	secrets     *secrets.Vault
 	policies    *builtin.Store
 	workflowURL func(store.Operation) string
 }
 
 // Register adds the routes. policies is nil when an external engine holds them,
 // and workflowURL leads to an operation in Temporal's Web UI.
-func Register(router gin.IRouter, records *store.Store, policies *builtin.Store, workflowURL func(store.Operation) string) {
-	a := &api{store: records, policies: policies, workflowURL: workflowURL}
+func Register(router gin.IRouter, desk *admission.Desk, policies *builtin.Store, workflowURL func(store.Operation) string) {
+	a := &api{store: desk.Store, secrets: desk.Secrets, policies: policies, workflowURL: workflowURL}
 	group := router.Group("/api/v1")
 	group.GET("/deployments", web.Handle(a.listDeployments))
 	group.GET("/deployments/:id", web.Handle(a.getDeployment))
 	group.GET("/operations/:id", web.Handle(a.getOperation))
 	group.PUT("/policies/:id", web.Handle(a.requireBuiltInPolicies), web.Handle(a.putPolicy))
 	group.DELETE("/policies/:id", web.Handle(a.requireBuiltInPolicies), web.Handle(a.deletePolicy))
+	group.GET("/secrets", web.Handle(a.listSecrets))
+	group.GET("/secrets/:name", web.Handle(a.getSecret))
+	group.PUT("/secrets/:name", web.Handle(a.putSecret))
+	group.DELETE("/secrets/:name", web.Handle(a.deleteSecret))
 }
