@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,6 +73,11 @@ func graph(nodes []plan.Node, steps func(plan.Node, store.Instance) []Step) []Ta
 		for _, target := range node.DependsOn {
 			after = append(after, done[target])
 		}
+		if node.Instances > 1 {
+			// An empty task waits on behalf of all instances, which keeps the outline small.
+			tasks = append(tasks, Task{After: after})
+			after = []int{len(tasks) - 1}
+		}
 		var instances []int
 		for number := range node.Instances {
 			instances = append(instances, len(tasks))
@@ -84,6 +90,25 @@ func graph(nodes []plan.Node, steps func(plan.Node, store.Instance) []Step) []Ta
 		done[node.Name] = len(tasks) - 1
 	}
 	return tasks
+}
+
+// checkSize refuses an install that Temporal could not also undo. A step costs
+// up to a dozen of the 51,200 events that a history may have, its undo included,
+// and the outline of the undo, which may be twice as large, must stay under 2 MiB.
+func checkSize(tasks []Task) error {
+	const maxSteps, maxBytes = 3000, 768 << 10
+	steps := 0
+	for _, task := range tasks {
+		steps += len(task.Steps)
+	}
+	if steps > maxSteps {
+		return fmt.Errorf("the install would take %d steps, and the limit is %d: split it into several deployments", steps, maxSteps)
+	}
+	encoded, err := json.Marshal(tasks)
+	if err == nil && len(encoded) > maxBytes {
+		err = fmt.Errorf("the names and order of its steps take %d KiB, and the limit is %d: split it into several deployments", len(encoded)>>10, maxBytes>>10)
+	}
+	return err
 }
 
 // reversed turns the order of tasks around: each waits for those that waited for it.

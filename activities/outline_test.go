@@ -3,10 +3,12 @@ package activities
 import (
 	"fmt"
 	"maps"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/store"
 )
@@ -47,4 +49,23 @@ func TestOrderHoldsAcrossInstancesAndInReverse(t *testing.T) {
 func TestTitlesHoldNoMarkup(t *testing.T) {
 	step := newStep("", "", store.Instance{}, "Start %s", "![x](y)\n<img>`")
 	assert.Equal(t, "Start !(x)(y) (img)'", step.Title)
+}
+
+func TestInstallThatTemporalCouldNotUndoIsRefused(t *testing.T) {
+	problems := func(all ...plan.Node) string {
+		_, findings := NewPlanner("", Site{}).Review("loop", "", &plan.Plan{Nodes: all})
+		return strings.Join(findings.Problems, "\n")
+	}
+	policy := func(name string, instances int, dependsOn ...string) plan.Node {
+		return plan.Node{Name: name, Type: nodes.PolicyType, Instances: instances, DependsOn: dependsOn}
+	}
+	var dense []plan.Node
+	var names []string
+	for i := range 700 {
+		dense = append(dense, policy(fmt.Sprint(i), 1, names...))
+		names = append(names, fmt.Sprint(i))
+	}
+	assert.Empty(t, problems(append(dense[:100:100], policy("many", 2800, names[:100]...))...))
+	assert.Contains(t, problems(policy("many", 3001)), "3001 steps")
+	assert.Contains(t, problems(dense...), "the limit is 768")
 }

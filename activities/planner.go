@@ -43,6 +43,7 @@ func (p *Planner) Review(deploymentID, incarnation string, planned *plan.Plan) (
 		names    []store.ComponentName
 		findings nodes.Findings
 		holders  = map[string]string{}
+		steps    = map[store.Instance][]Step{}
 		l        = p.layOut(deploymentID, incarnation, planned.Nodes)
 	)
 	for _, node := range planned.Nodes {
@@ -50,6 +51,7 @@ func (p *Planner) Review(deploymentID, incarnation string, planned *plan.Plan) (
 		for number := range node.Instances {
 			d := l.draft(node, number)
 			found.Add(d.Findings)
+			steps[d.instance] = d.steps()
 			if d.component == nil {
 				continue
 			}
@@ -66,6 +68,9 @@ func (p *Planner) Review(deploymentID, incarnation string, planned *plan.Plan) (
 		for _, warning := range slices.Compact(slices.Sorted(slices.Values(found.Warnings))) {
 			findings.Warningf("node %s: %s", node.Name, warning)
 		}
+	}
+	if err := checkSize(graph(planned.Nodes, func(_ plan.Node, of store.Instance) []Step { return steps[of] })); err != nil {
+		findings.Problemf("%v", err)
 	}
 	return names, findings
 }
