@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/loopwright/loopwright/activities"
@@ -92,7 +93,7 @@ func (s *site) addKeys() error {
 func (s *site) addProcesses(dir string) error {
 	cbs := s.cbs
 	options := process.Options{
-		Dir: dir, Images: map[string][]string{},
+		Dir: dir, FailureLog: filepath.Join(filepath.Dir(dir), "process-failures.log"), Images: map[string][]string{},
 		Discovery: runtime.Discovery{Host: cbs.local.String(), HTTPPort: cbs.httpPort, HTTPSPort: cbs.tlsPort, ConsulHost: s.consulHost()},
 	}
 	options.CAFile, _ = cbs.forComponents()

@@ -6,12 +6,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -81,7 +84,7 @@ func (c *Client) Do(ctx context.Context, method, path string, body any) (Reply, 
 	if len(content) > maxReplyBytes {
 		return Reply{}, fault.Permanentf("%s sent a reply of more than %d MiB", c.system, maxReplyBytes>>20)
 	}
-	return Reply{Status: response.StatusCode, Body: content, system: c.system}, nil
+	return Reply{Status: response.StatusCode, Body: content, client: c}, nil
 }
 
 func (c *Client) request(ctx context.Context, method, path string, body any) (*http.Request, error) {
@@ -109,6 +112,18 @@ func (c *Client) request(ctx context.Context, method, path string, body any) (*h
 		request.Header.Set(name, value)
 	}
 	return request, nil
+}
+
+// withoutCredentials blots out ours, which an error page may echo.
+func (c *Client) withoutCredentials(reply string) string {
+	const minLength = 5 // shorter values, such as an Environment of TEST, are no credentials
+	basic := base64.StdEncoding.EncodeToString([]byte(c.endpoint.Username + ":" + c.endpoint.Password))
+	for _, credential := range append(slices.Collect(maps.Values(c.endpoint.Headers)), basic, c.endpoint.Password) {
+		if len(credential) >= minLength {
+			reply = strings.ReplaceAll(reply, credential, "********")
+		}
+	}
+	return reply
 }
 
 func (c *Client) unanswered(err error) error {

@@ -19,18 +19,16 @@ func TestStatusesSayWhetherToTryAgain(t *testing.T) {
 		status, _ := strconv.Atoi(strings.TrimPrefix(r.URL.Path, "/"))
 		w.Header().Set("Location", "/200")
 		w.WriteHeader(status)
-		if status == http.StatusUnauthorized {
-			_, _ = w.Write([]byte(r.Header.Get("ClientAuth")))
-		}
+		_, _ = w.Write([]byte(r.Header.Get("ClientAuth") + r.Header.Get("Authorization")))
 	}))
 	defer server.Close()
-	client := outbound.New("Policy", outbound.Endpoint{URL: server.URL + "/", Headers: map[string]string{"ClientAuth": "secret"}})
+	client := outbound.New("Policy", outbound.Endpoint{URL: server.URL + "/", Username: "me", Password: "hunter2", Headers: map[string]string{"ClientAuth": "secret"}})
 	for status, permanent := range map[int]bool{302: true, 400: true, 401: true, 408: false, 429: false, 500: false, 503: false} {
 		reply, err := client.Do(t.Context(), http.MethodGet, "/"+strconv.Itoa(status), nil)
 		require.NoError(t, err)
 		require.ErrorContains(t, reply.Err(), "Policy answered "+strconv.Itoa(status))
 		assert.Equal(t, permanent, fault.IsPermanent(reply.Err()), status)
-		assert.NotContains(t, reply.Err().Error(), "secret")
+		assert.NotRegexp(t, "secret|bWU6aHVudGVyMg", reply.Err().Error())
 	}
 }
 

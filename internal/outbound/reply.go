@@ -15,7 +15,7 @@ const maxQuotedRunes = 200
 type Reply struct {
 	Status int
 	Body   []byte
-	system string
+	client *Client
 }
 
 // Err is nil for a 2xx status. Otherwise it wraps a StatusError, and is
@@ -24,7 +24,7 @@ func (r Reply) Err() error {
 	if r.Status/100 == 2 {
 		return nil
 	}
-	err := &StatusError{System: r.system, Status: r.Status, Detail: text.OneLine(string(r.Body), maxQuotedRunes)}
+	err := &StatusError{System: r.client.system, Status: r.Status, Detail: text.OneLine(r.client.withoutCredentials(string(r.Body)), maxQuotedRunes)}
 	if r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden {
 		// Such replies may echo the credentials that they refuse.
 		err.Detail = "check its credentials in the configuration"
@@ -41,7 +41,7 @@ func (r Reply) Decode(value any) error {
 		return err
 	}
 	if err := json.Unmarshal(text.TrimBOM(r.Body), value); err != nil {
-		return fault.Permanentf("%s did not answer with the expected JSON; check its URL in the configuration: %w", r.system, err)
+		return fault.Permanentf("%s did not answer with the expected JSON; check its URL in the configuration: %w", r.client.system, err)
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func TestFailedInstallIsUndoneInReverse(t *testing.T) {
 	typeID := s.RegisterType(blueprint)
 	install := s.Install("loop", typeID, named("tca", crashing()))
 	cause := s.Fails(install)
-	assert.Regexp(t, "^Start tca: .*exit status 3.*CRASH is set", cause)
+	assert.Regexp(t, "^Start tca: .*exit status 3.*process-failures.log", cause)
 	requireNothingLeft(t, s, s, "tca")
 	events := s.Events(install)
 	assert.Equal(t, []string{"Stop and remove tca", "Remove the configuration of tca", "Remove loop from Inventory"}, events[len(events)-3:])
@@ -61,6 +61,7 @@ func TestDeleteCancelsARunningInstall(t *testing.T) {
 	s.Succeeds(s.Uninstall("loop"))
 	assert.Equal(t, "cancelled by an uninstall", s.Poll(install).Error)
 	requireNothingLeft(t, s, s, "tca")
+	assert.NotRegexp(t, "level=(WARN|ERROR)", s.Output())
 }
 
 // The create is held until the undo has looked once and found nothing. Only then does it land.

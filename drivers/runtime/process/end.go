@@ -75,24 +75,26 @@ func outlast(ctx context.Context, processes []identity, deadline time.Time) ([]i
 // processesOf finds the recorded processes, the members of their groups, and
 // any other that carries a replica's mark.
 func processesOf(replicas []replica) ([]identity, error) {
-	groups, marks := map[int]bool{}, map[string]bool{}
+	table, err := processTable()
+	if err != nil {
+		return nil, fmt.Errorf("list processes: %w", err)
+	}
+	leaders, marks := map[int]func(pid int) bool{}, map[string]bool{}
 	for _, r := range replicas {
 		rec, err := r.load()
 		if err != nil {
 			return nil, err
 		}
 		marks[r.mark] = true
-		if rec.Process.running() {
-			groups[rec.Process.PID] = true
+		if alive := rec.Process.running(); rec.Process.PID != 0 {
+			// Once the leader is gone its id may be a stranger's, so it takes a second sign.
+			leaders[rec.Process.PID] = func(pid int) bool { return alive || writesTo(pid, r.path("output.log")) }
 		}
-	}
-	table, err := processTable()
-	if err != nil {
-		return nil, fmt.Errorf("list processes: %w", err)
 	}
 	var found []identity
 	for _, p := range table {
-		if !p.zombie && (groups[p.group] || slices.ContainsFunc(environmentOf(p.PID), func(line string) bool { return marks[line] })) {
+		belongs, inGroup := leaders[p.group]
+		if !p.zombie && (inGroup && belongs(p.PID) || slices.ContainsFunc(environmentOf(p.PID), func(line string) bool { return marks[line] })) {
 			found = append(found, p.identity)
 		}
 	}

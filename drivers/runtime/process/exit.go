@@ -1,18 +1,15 @@
 package process
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
-	"strings"
+	"path/filepath"
 	"time"
 
 	"github.com/loopwright/loopwright/internal/fault"
-	"github.com/loopwright/loopwright/internal/text"
 )
 
 const (
@@ -21,21 +18,19 @@ const (
 	maxStarts = 3
 
 	reapPatience    = time.Second
-	outputTailBytes = 4096
-	maxOutputRunes  = 200
-	// Shorter values, such as "true" or a port, are no secrets and would blot out too much.
-	minMaskedLength = 6
+	outputTailBytes = 4 << 10
+	maxFailureBytes = 1 << 20
 )
 
-// exitError says how a replica ended. The last line that it printed is often
-// the only clue, and its folder is about to be removed.
-func (r replica) exitError(ctx context.Context, rec record, env map[string]string) error {
+// exitError says how a replica ended. What it printed may hold passwords, so
+// that goes to the failure log, which outlasts its folder, and not into the error.
+func (r replica) exitError(ctx context.Context, rec record, failureLog string) error {
 	message := "the process ended"
 	if status := r.exitStatus(ctx); status != "" {
 		message += " with " + status
 	}
-	if line := r.lastLine(env); line != "" {
-		message += " after printing: " + line
+	if r.keepOutput(failureLog, message) == nil {
+		message += "; its last output is in " + filepath.Base(failureLog) + " in the data directory"
 	}
 	if rec.Starts >= maxStarts {
 		return fault.Permanentf("after %d starts, %s", rec.Starts, message)
@@ -55,21 +50,25 @@ func (r replica) exitStatus(ctx context.Context) string {
 	return ""
 }
 
-// lastLine masks the blueprint's environment values, any of which may be a password.
-func (r replica) lastLine(env map[string]string) string {
-	file, err := os.Open(r.path("output.log"))
+// keepOutput appends the end of the replica's output to a log, of which it keeps one older part.
+func (r replica) keepOutput(log, heading string) error {
+	output, err := os.Open(r.path("output.log"))
 	if err != nil {
-		return ""
+		return err
 	}
-	defer file.Close()
-	_, _ = file.Seek(-outputTailBytes, io.SeekEnd) // a shorter file is read from its start
-	tail, _ := io.ReadAll(io.LimitReader(file, outputTailBytes))
-	output := strings.TrimSpace(string(tail))
-	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
-	for _, value := range slices.SortedFunc(maps.Values(env), longestFirst) {
-		if len(value) >= minMaskedLength {
-			output = strings.ReplaceAll(output, value, "(hidden)")
-		}
+	defer output.Close()
+	_, _ = output.Seek(-outputTailBytes, io.SeekEnd) // a shorter file is read from its start
+	tail, err := io.ReadAll(io.LimitReader(output, outputTailBytes))
+	if err != nil {
+		return err
 	}
-	return text.OneLine(output[strings.LastIndexByte(output, '\n')+1:], maxOutputRunes)
+	if info, err := os.Stat(log); err == nil && info.Size() > maxFailureBytes {
+		_ = os.Rename(log, log+".old") // if another replica was quicker, so much the better
+	}
+	file, err := os.OpenFile(log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(file, "=== %s %s: %s\n%s\n", time.Now().Format(time.RFC3339), r.dir, heading, tail)
+	return errors.Join(err, file.Close())
 }

@@ -26,6 +26,8 @@ import (
 type Options struct {
 	// Dir holds a folder for each component.
 	Dir string
+	// FailureLog is the file that keeps the last output of processes that ended too soon.
+	FailureLog string
 	// Images maps an image pattern, in which * stands for any text, to a command.
 	Images    map[string][]string
 	Discovery runtime.Discovery

@@ -22,7 +22,7 @@ import (
 )
 
 func newRuntime(t *testing.T, dir string, images map[string][]string) *process.Runtime {
-	r, err := process.New(process.Options{Dir: dir, Images: images, Discovery: runtime.Discovery{Host: "127.0.0.1", HTTPPort: 1}})
+	r, err := process.New(process.Options{Dir: dir, FailureLog: filepath.Join(dir, "failures.log"), Images: images, Discovery: runtime.Discovery{Host: "127.0.0.1", HTTPPort: 1}})
 	require.NoError(t, err)
 	return r
 }
@@ -106,14 +106,20 @@ func TestRemoveEndsChildrenThatHideOrResist(t *testing.T) {
 }
 
 func TestProcessThatKeepsEndingFailsForGood(t *testing.T) {
-	r, c, _ := shell(t, `echo starting; echo "cannot log in with $PASSWORD"; exit 7`)
-	c.Env, c.Readiness = map[string]string{"PASSWORD": "hunter2!"}, &runtime.Probe{Path: "/"}
+	r, c, replica := shell(t, `env -i sleep 600 & echo "cannot log in with hunter2"; exit 7`)
+	c.Readiness = &runtime.Probe{Path: "/"}
 	for _, permanent := range []bool{false, false, true} {
 		require.NoError(t, r.Start(t.Context(), c))
 		_, err := r.Await(t.Context(), c, func(runtime.Status) {})
-		require.ErrorContains(t, err, "exit status 7 after printing: cannot log in with (hidden)")
+		require.ErrorContains(t, err, "exit status 7; its last output is in failures.log")
+		assert.NotContains(t, err.Error(), "hunter2")
 		assert.Equal(t, permanent, fault.IsPermanent(err))
 	}
+	require.NoError(t, r.Remove(t.Context(), c.Owner))
+	assert.Empty(t, running(replica), "the children of each start are gone too")
+	kept, err := os.ReadFile(filepath.Join(replica, "..", "..", "failures.log"))
+	require.NoError(t, err)
+	assert.Contains(t, string(kept), "cannot log in")
 }
 
 func TestBlueprintCannotChooseWhatRuns(t *testing.T) {

@@ -40,3 +40,6 @@ func environmentOf(pid int) []string {
 	raw, _ := unix.SysctlRaw("kern.procargs2", pid)
 	return strings.Split(string(raw), "\x00")
 }
+
+// writesTo would need libproc, and so cgo. Here only the mark finds the children of a leader that has ended.
+func writesTo(int, string) bool { return false }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -48,4 +49,13 @@ func inspect(pid int) (entry, error) {
 func environmentOf(pid int) []string {
 	environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
 	return strings.Split(string(environment), "\x00")
+}
+
+// writesTo reports whether a file is the standard output or error of a process.
+func writesTo(pid int, file string) bool {
+	want, err := os.Stat(file)
+	return err == nil && slices.ContainsFunc([]int{1, 2}, func(descriptor int) bool {
+		have, err := os.Stat(fmt.Sprintf("/proc/%d/fd/%d", pid, descriptor))
+		return err == nil && os.SameFile(have, want)
+	})
 }
