@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -102,7 +103,8 @@ func (s *step) warn(ctx context.Context, format string, args ...any) error {
 // keepAlive sends heartbeats until stop is called.
 func keepAlive(ctx context.Context) (stop func()) {
 	done := make(chan struct{})
-	go func() {
+	var beating sync.WaitGroup
+	beating.Go(func() {
 		ticker := time.NewTicker(heartbeatInterval)
 		defer ticker.Stop()
 		for {
@@ -113,6 +115,9 @@ func keepAlive(ctx context.Context) (stop func()) {
 				return
 			}
 		}
-	}()
-	return func() { close(done) }
+	})
+	return func() {
+		close(done)
+		beating.Wait()
+	}
 }

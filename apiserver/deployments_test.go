@@ -62,6 +62,7 @@ func TestRetryGetsTheSameAnswerAndDuplicateAConflict(t *testing.T) {
 		assert.Equal(t, uninstall, f.expect(http.StatusAccepted, http.MethodDelete, loop, "", header, "r-3"))
 		f.expect(http.StatusNotFound, http.MethodDelete, loop, "")
 		assert.NotEqual(t, first.Links, f.expect(http.StatusAccepted, http.MethodPut, loop, order, header, "r-1").Links, "after an uninstall it is a new install")
+		assert.Equal(t, uninstall, f.expect(http.StatusAccepted, http.MethodDelete, loop, "", header, "r-3"), "a late retry spares it")
 	}
 }
 
@@ -83,7 +84,7 @@ func TestBadInputNamesEveryProblemAndStoresNothing(t *testing.T) {
 		{400, loop, `[]`, []string{"must be a JSON object"}},
 		{400, loop, ` `, []string{"Missing required parameter serviceTypeId"}},
 		{400, "/dcae-deployments/a%2Fb", `{"serviceTypeId": 7, "inputs": []}`, []string{"deployment id", "serviceTypeId must", "inputs must"}},
-		{400, "/dcae-deployments/" + strings.Repeat("a", 256), with(needy, "{}"), []string{"deployment id"}},
+		{400, "/dcae-deployments/" + strings.Repeat("a", 256), with(needy, "{}"), []string{"deployment id", `"a"`}},
 		{400, loop, with(needy, strings.Repeat("[", 200)), []string{"100 levels"}},
 		{400, loop, with(needy, `{"b": "hunter2", "replicas": "two", "imag": 1}`), []string{`"a"`, `"b"`, `"replicas"`, `"imag"`}},
 		{400, loop, with(needy, `{"a": 1, "b": true, "image": "other:1", "replicas": -1}`), []string{"process.images", "replicas must"}},
@@ -105,6 +106,12 @@ func TestBadInputNamesEveryProblemAndStoresNothing(t *testing.T) {
 	operations, err := f.store.Operations(t.Context(), "loop", 1)
 	require.NoError(t, err)
 	assert.Empty(t, operations)
+}
+
+func TestMisspeltMemberIsAWarning(t *testing.T) {
+	f := newFixture(t)
+	accepted := f.expect(http.StatusAccepted, http.MethodPut, loop, strings.Replace(f.order(), "{", `{"input": {}, `, 1))
+	assert.Equal(t, []string{`the body's member "input" is ignored: only serviceTypeId and inputs are read`}, accepted.Warnings)
 }
 
 func TestServiceThatSomethingElseRegisteredIsAConflict(t *testing.T) {

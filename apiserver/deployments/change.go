@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -31,32 +33,40 @@ func (a *api) install(c *gin.Context) error {
 }
 
 func readOrder(id string, body []byte) (admission.Order, error) {
-	// The members are loosely typed so that every mistake is found, not just the first.
-	var request struct {
-		ServiceTypeID any `json:"serviceTypeId"`
-		Inputs        any `json:"inputs"`
-	}
+	// A map, so that every mistake is found, not just the first.
+	var members map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()
-	if body != nil && decoder.Decode(&request) != nil {
+	if body != nil && decoder.Decode(&members) != nil {
 		return admission.Order{}, web.Errorf(http.StatusBadRequest, "the request body must be a JSON object with serviceTypeId and inputs")
 	}
-
-	problems := []string{admission.CheckID(id)}
-	typeID, isText := request.ServiceTypeID.(string)
-	if request.ServiceTypeID == nil || request.ServiceTypeID == "" {
+	order := admission.Order{DeploymentID: id}
+	var problems []string
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		var fits bool
+		switch value := members[name]; name {
+		case "serviceTypeId":
+			if order.ServiceTypeID, fits = value.(string); !fits && value != nil {
+				problems = append(problems, "serviceTypeId must be a string")
+			}
+		case "inputs":
+			if order.Inputs, fits = value.(map[string]any); !fits && value != nil {
+				problems = append(problems, "inputs must be an object")
+			}
+		default:
+			order.Warnings = append(order.Warnings, fmt.Sprintf("the body's member %.60q is ignored: only serviceTypeId and inputs are read", name))
+		}
+	}
+	if given := members["serviceTypeId"]; given == nil || given == "" {
 		problems = append(problems, "Missing required parameter serviceTypeId")
-	} else if !isText {
-		problems = append(problems, "serviceTypeId must be a string")
 	}
-	inputs, isObject := request.Inputs.(map[string]any)
-	if request.Inputs != nil && !isObject {
-		problems = append(problems, "inputs must be an object")
+	if len(problems) == 0 {
+		return order, nil
 	}
-	if problems = slices.DeleteFunc(problems, func(p string) bool { return p == "" }); len(problems) > 0 {
-		return admission.Order{}, web.Errorf(http.StatusBadRequest, "%s", strings.Join(problems, "; "))
+	if problem := admission.CheckID(id); problem != "" {
+		problems = append(problems, problem)
 	}
-	return admission.Order{DeploymentID: id, ServiceTypeID: typeID, Inputs: inputs}, nil
+	return order, web.Errorf(http.StatusBadRequest, "%s", strings.Join(problems, "; "))
 }
 
 func (a *api) uninstall(c *gin.Context) error {

@@ -9,14 +9,15 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"strconv"
 	"syscall"
 	"time"
 )
 
 const (
-	// DCAE's Python clients know no other ports for config binding.
-	standardCBSPort    = 10000
-	standardCBSTLSPort = 10443
+	// DCAE's Python clients know config binding only at 10000, and at 10443 over HTTPS.
+	standardCBSPort = 10000
+	tlsPortOffset   = 443
 
 	drainTimeout = 3 * time.Second
 )
@@ -26,7 +27,7 @@ type listeners struct {
 	api, cbs, cbsTLS, ui, temporal net.Listener
 }
 
-func listen(ctx context.Context, flags serverFlags) (*listeners, error) {
+func listen(ctx context.Context, flags serverFlags, componentsUseTLS bool) (*listeners, error) {
 	var problems []error
 	bind := func(flag, address string) net.Listener {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
@@ -47,21 +48,19 @@ func listen(ctx context.Context, flags serverFlags) (*listeners, error) {
 	if flags.cbsTLSListen != "" {
 		l.cbsTLS = bind("--cbs-tls-listen", flags.cbsTLSListen)
 	} else if l.cbs != nil {
-		l.cbsTLS = bind("--cbs-tls-listen", besideCBS(addressOf(l.cbs)).String())
+		// The same at every start, since running components hold it. Where none can, any port will do.
+		cbs := addressOf(l.cbs)
+		beside := net.JoinHostPort(cbs.Addr().String(), strconv.Itoa(int(cbs.Port())+tlsPortOffset))
+		if l.cbsTLS = bind("--cbs-tls-listen", beside); l.cbsTLS == nil && !componentsUseTLS && cbs.Port() != standardCBSPort {
+			problems = problems[:len(problems)-1]
+			l.cbsTLS = bind("--cbs-tls-listen", netip.AddrPortFrom(cbs.Addr(), 0).String())
+		}
 	}
 	if len(problems) > 0 {
 		l.Close()
 		return nil, errors.Join(problems...)
 	}
 	return l, nil
-}
-
-// besideCBS takes the standard port only along with the other, so that a second server needs no extra flag.
-func besideCBS(cbs netip.AddrPort) netip.AddrPort {
-	if cbs.Port() == standardCBSPort {
-		return netip.AddrPortFrom(cbs.Addr(), standardCBSTLSPort)
-	}
-	return netip.AddrPortFrom(cbs.Addr(), 0)
 }
 
 func (l *listeners) Close() {

@@ -12,7 +12,6 @@ import (
 	"slices"
 
 	"go.temporal.io/sdk/client"
-	temporallog "go.temporal.io/sdk/log"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/loopwright/loopwright/activities"
@@ -46,7 +45,7 @@ type server struct {
 func runServer(ctx context.Context, flags serverFlags, settings config.Config, log *slog.Logger, use func(context.Context, *listeners) error) (err error) {
 	s := &server{settings: settings, log: log}
 	setup := context.WithoutCancel(ctx)
-	if s.listeners, err = listen(setup, flags); err != nil {
+	if s.listeners, err = listen(setup, flags, settings.ConfigBinding.ComponentsUseTLS); err != nil {
 		return err
 	}
 	defer s.listeners.Close()
@@ -85,7 +84,7 @@ func runServer(ctx context.Context, flags serverFlags, settings config.Config, l
 	}
 	defer func() { err = errors.Join(err, s.embedded.Stop()) }()
 	s.temporal, err = client.DialContext(setup, client.Options{
-		HostPort: s.embedded.Address, Namespace: embedded.Namespace, Logger: temporallog.NewStructuredLogger(log),
+		HostPort: s.embedded.Address, Namespace: embedded.Namespace, Logger: workers.Logger(log),
 	})
 	if err != nil {
 		return err

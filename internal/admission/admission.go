@@ -51,6 +51,8 @@ type Order struct {
 	DeploymentID  string
 	ServiceTypeID string
 	Inputs        map[string]any
+	// Warnings are about the request itself.
+	Warnings []string
 }
 
 // CheckID returns why a deployment cannot have the id, or "" if it can.
@@ -65,7 +67,7 @@ func CheckID(id string) string {
 // the same request began. An error that the caller can act on is a *RefusalError.
 func (d *Desk) Install(ctx context.Context, order Order) (store.Operation, error) {
 	if problem := CheckID(order.DeploymentID); problem != "" {
-		return store.Operation{}, refuse(Invalid, "%s", problem)
+		return store.Operation{}, refuse(Invalid, "%s", problem+d.furtherProblems(ctx, order))
 	}
 	request, err := identify(ctx, order)
 	if err != nil {
@@ -73,6 +75,11 @@ func (d *Desk) Install(ctx context.Context, order Order) (store.Operation, error
 	}
 	if o, err := d.Store.Repeated(ctx, order.DeploymentID, request); !errors.Is(err, store.ErrNotFound) {
 		return o, asRefusal(err)
+	}
+	if taken, err := d.Inventory.Taken(ctx, inventory.Registration{ServiceID: order.DeploymentID, Owner: d.Store.Installation()}); err != nil {
+		return store.Operation{}, asRefusal(err)
+	} else if taken {
+		return store.Operation{}, refuse(Conflict, "Deployment %s already exists: something else registered it in Inventory", order.DeploymentID)
 	}
 	source, err := d.blueprint(ctx, order)
 	if err != nil {
@@ -89,6 +96,18 @@ func (d *Desk) Install(ctx context.Context, order Order) (store.Operation, error
 	}
 	d.begin(ctx, o)
 	return o, nil
+}
+
+// furtherProblems spares the caller of an order with a bad id a second refusal.
+func (d *Desk) furtherProblems(ctx context.Context, order Order) string {
+	source, err := d.blueprint(ctx, order)
+	if err == nil {
+		_, err = d.plan(ctx, order, source)
+	}
+	if refusal, ok := errors.AsType[*RefusalError](err); ok {
+		return "; " + refusal.Message
+	}
+	return ""
 }
 
 // Uninstall accepts a request to remove a deployment, whatever state it is in.
@@ -114,13 +133,6 @@ func identify(ctx context.Context, order Order) (store.Request, error) {
 }
 
 func (d *Desk) blueprint(ctx context.Context, order Order) (inventory.Blueprint, error) {
-	taken, err := d.Inventory.Taken(ctx, inventory.Registration{ServiceID: order.DeploymentID, Owner: d.Store.Installation()})
-	if err != nil {
-		return inventory.Blueprint{}, asRefusal(err)
-	}
-	if taken {
-		return inventory.Blueprint{}, refuse(Conflict, "Deployment %s already exists: something else registered it in Inventory", order.DeploymentID)
-	}
 	source, err := d.Inventory.Blueprint(ctx, order.ServiceTypeID)
 	switch {
 	case errors.Is(err, inventory.ErrNotFound):
@@ -152,7 +164,7 @@ func (d *Desk) plan(ctx context.Context, order Order, source inventory.Blueprint
 	if len(findings.Problems) > 0 {
 		return store.NewDeployment{}, refuse(Invalid, "The blueprint cannot be installed here: %s", strings.Join(abridge(findings.Problems), "; "))
 	}
-	var warnings []string
+	warnings := slices.Clone(order.Warnings)
 	for _, warning := range slices.Concat(inputWarnings, blueprintWarnings) {
 		warnings = append(warnings, warning.String())
 	}

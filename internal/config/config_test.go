@@ -94,9 +94,10 @@ func TestEveryProblemIsNamedAndNoValueQuoted(t *testing.T) {
 		"consul: {address: a}\nconsul: {address: b}":                                   {"site.yaml:2:1", "consul"},
 		"api: {}\n---\nconsul: {address: a}":                                           {"a second document starts here"},
 		"api:\n\tpublic_url: x":                                                        {"site.yaml:2:1"},
-		"- a":                                                                          {"the configuration must be a map"},
-		"&a {<<: *a}":                                                                  {"site.yaml:1:"},
-		strings.Repeat("#", 1<<20+1):                                                   {"limit of 1 MiB"},
+		"typo: 1\nconsul: {}\nkubernetes: {namespace: Bad NS}":                         {"unknown key typo", "consul.address must be given", "kubernetes.namespace must"},
+		"- a":                        {"the configuration must be a map"},
+		"&a {<<: *a}":                {"site.yaml:1:"},
+		strings.Repeat("#", 1<<20+1): {"limit of 1 MiB"},
 	} {
 		_, err := load(t, content)
 		for _, problem := range want {

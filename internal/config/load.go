@@ -26,11 +26,11 @@ func Load(path string) (Config, error) {
 	} else if root == nil {
 		return c, nil
 	}
-	if problems := checkShape(path, root); len(problems) > 0 {
-		return Config{}, errors.Join(problems...)
-	}
-	if err := root.Decode(&c); err != nil {
+	problems := checkShape(path, root)
+	if err := root.Decode(&c); err != nil && len(problems) == 0 {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
+	} else if err != nil {
+		return Config{}, errors.Join(problems...)
 	}
 	folder, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -38,7 +38,6 @@ func Load(path string) (Config, error) {
 	}
 	anchorPaths(reflect.ValueOf(&c).Elem(), folder)
 	c.Process.anchorPrograms(folder)
-	var problems []error
 	for _, problem := range c.validate() {
 		problems = append(problems, fmt.Errorf("%s: %s", path, problem))
 	}

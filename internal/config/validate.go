@@ -5,12 +5,15 @@ import (
 	"maps"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
 )
+
+var dnsLabel = regexp.MustCompile(`^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)?$`)
 
 // problems collects what is wrong. It never quotes a value, which may hold a password.
 type problems []string
@@ -45,6 +48,9 @@ func (c *Config) validate() (p problems) {
 	}
 	for i, allowed := range c.Volumes.AllowedHostPaths {
 		p.unless(strings.HasPrefix(allowed, "/"), "volumes.allowed_host_paths[%d] must be an absolute path", i)
+	}
+	if c.Kubernetes != nil {
+		p.unless(dnsLabel.MatchString(c.Kubernetes.Namespace), "kubernetes.namespace must be up to 63 lower-case letters, digits and hyphens")
 	}
 	p.checkKubernetes(c.Kubernetes)
 	p.checkDocker(c.Docker)

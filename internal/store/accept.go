@@ -140,8 +140,13 @@ func (s *Store) AcceptUninstall(ctx context.Context, deploymentID string, reques
 			return nil
 		case err != nil:
 			return err
-		case o.Incarnation == d.Incarnation && (retry || o.Status == Processing):
+		case o.Incarnation == d.Incarnation && o.Status == Processing:
 			return nil
+		case retry:
+			// A late retry must spare a newer deployment, unless the caller has but one id for all its requests.
+			if install, err := latestOfKind(ctx, q, d.ID, Install); err != nil || install.Request.ID != request.ID {
+				return err
+			}
 		}
 		if _, err := q.ExecContext(ctx, `UPDATE operations SET cause = 'cancelled by an uninstall'
 			WHERE deployment_id = $1 AND status = $2 AND cause = ''`, d.ID, Processing); err != nil {
