@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -39,6 +41,8 @@ func demoCommand() *cobra.Command {
 				_, port, _ := net.SplitHostPort(flags.listen)
 				flags.dataDir = defaultDataDir("demo-" + port)
 			}
+			// A reader that stops early, such as head, must not keep the demo from cleaning up.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 			return runServer(cmd.Context(), flags, settings, log, func(ctx context.Context, l *listeners) error {
 				return demo.Run(ctx, demo.Options{

@@ -37,7 +37,7 @@ type accepted struct {
 func (a accepted) operationID() string { return path.Base(a.Links.Status) }
 
 // follow polls an operation's status until it is final, and prints its steps as they happen.
-func (d *demo) follow(ctx context.Context, operation accepted) (workflowURL string, err error) {
+func (d *demo) follow(ctx context.Context, route string, operation accepted) (workflowURL string, err error) {
 	id := url.PathEscape(operation.operationID())
 	for shown := 0; ; {
 		var status struct {
@@ -45,7 +45,7 @@ func (d *demo) follow(ctx context.Context, operation accepted) (workflowURL stri
 			Status string `json:"status"`
 			Error  string `json:"error"`
 		}
-		if err := call(ctx, d.api, http.MethodGet, deploymentPath+"/operation/"+id, nil, &status); err != nil {
+		if err := call(ctx, d.api, http.MethodGet, route+"/operation/"+id, nil, &status); err != nil {
 			return "", err
 		}
 		var progress struct {

@@ -22,7 +22,9 @@ const Image = "loopwright.example/sample-tca:1"
 const (
 	deploymentID   = "demo-tca"
 	deploymentPath = "/dcae-deployments/" + deploymentID
-	policyID       = "sample.Config_MS_cpu"
+	// secondPath is the deployment that the demo suggests.
+	secondPath = "/dcae-deployments/demo-second"
+	policyID   = "sample.Config_MS_cpu"
 
 	uninstallPatience = 2 * time.Minute
 )
@@ -63,7 +65,7 @@ func Run(ctx context.Context, options Options) error {
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), uninstallPatience)
 	defer cancel()
-	if err = errors.Join(err, d.uninstall(ctx, "Uninstall, which leaves nothing behind")); err == nil && d.Exit {
+	if err = errors.Join(err, d.uninstall(ctx, "Uninstall, which leaves nothing behind"), d.mentionOthers(ctx)); err == nil && d.Exit {
 		d.say("\nRun it without --exit to look around: the API is then at %s, and Temporal's Web UI at %s", d.API, d.UI)
 	}
 	return err
@@ -137,20 +139,40 @@ func (d *demo) install(ctx context.Context) (err error) {
 		return err
 	}
 	d.detail("202 Accepted: %s", operation.Links.Status)
-	d.workflowURL, err = d.follow(ctx, operation)
+	d.workflowURL, err = d.follow(ctx, deploymentPath, operation)
 	return err
 }
 
 func (d *demo) uninstall(ctx context.Context, title string) error {
-	answer, err := d.api.Do(ctx, http.MethodDelete, deploymentPath, nil)
-	if err != nil || answer.Status == http.StatusNotFound {
-		return err
+	for _, route := range []string{deploymentPath, secondPath} {
+		answer, err := d.api.Do(ctx, http.MethodDelete, route, nil)
+		if err != nil {
+			return err
+		} else if answer.Status == http.StatusNotFound {
+			continue
+		}
+		d.step(title, "DELETE "+route)
+		var operation accepted
+		if err := answer.Decode(&operation); err != nil {
+			return err
+		}
+		if _, err := d.follow(ctx, route, operation); err != nil {
+			return err
+		}
 	}
-	d.step(title, "DELETE "+deploymentPath)
-	var operation accepted
-	if err := answer.Decode(&operation); err != nil {
-		return err
+	return nil
+}
+
+// mentionOthers names the deployments that someone else made, since their components outlive the server.
+func (d *demo) mentionOthers(ctx context.Context) error {
+	var list struct {
+		Deployments []struct {
+			Href string `json:"href"`
+		} `json:"deployments"`
 	}
-	_, err = d.follow(ctx, operation)
+	err := call(ctx, d.api, http.MethodGet, "/dcae-deployments", nil, &list)
+	for _, other := range list.Deployments {
+		d.say("\nStill installed, and running on: %s. To remove it, start the demo again and send it a DELETE.", other.Href)
+	}
 	return err
 }

@@ -65,6 +65,11 @@ func TestDemoSuggestsCommandsThatWork(t *testing.T) {
 		}
 	}
 	assert.Equal(t, 5, tried)
+
+	typeID := harness.Get[struct{ ServiceTypeID string }](t, s.URL("/dcae-deployments/demo-tca")).ServiceTypeID
+	s.Succeeds(s.Install("mine", typeID, nil))
+	s.Stop()
+	assert.Contains(t, s.Output(), "Still installed, and running on: "+s.URL("/dcae-deployments/mine"))
 }
 
 func TestPortInUseNamesItsFlag(t *testing.T) {
