@@ -39,14 +39,19 @@ func (s *Set) Empty() bool {
 }
 
 // In reports whether text holds any of the secrets.
-func (s *Set) In(text string) bool { return s.Masked(text) != text }
+func (s *Set) In(text string) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return slices.ContainsFunc(s.values, func(secret string) bool { return strings.Contains(text, secret) })
+}
 
 // Masked returns text with Mask in the place of each secret.
 func (s *Set) Masked(text string) string {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	var pairs []string
 	for _, secret := range s.values {
-		text = strings.ReplaceAll(text, secret, Mask)
+		pairs = append(pairs, secret, Mask)
 	}
-	return text
+	return strings.NewReplacer(pairs...).Replace(text)
 }

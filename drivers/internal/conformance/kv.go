@@ -31,6 +31,8 @@ type KVSubject struct {
 func KV(t *testing.T, open func(*testing.T) KVSubject) {
 	for name, run := range map[string]func(kvCase){
 		"keys have the DCAE layout":                     kvCase.layout,
+		"extra keys come and go with the rest":          kvCase.extraKeys,
+		"each owner has its own catalog entries":        kvCase.catalog,
 		"no policies, no event":                         kvCase.noPolicies,
 		"a repeated publish leaves its own content":     kvCase.repeatedPublish,
 		"a name in use is refused":                      kvCase.nameInUse,

@@ -1,0 +1,52 @@
+package e2e_test
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/loopwright/loopwright/tests/harness"
+)
+
+func TestSecretReachesItsComponentAndNothingElse(t *testing.T) {
+	t.Parallel()
+	const secret = "planted-secret"
+	s := serve(t, "")
+	typeID := s.RegisterType(blueprint)
+	reference := map[string]string{"get_secret": "db.password"}
+	inputs := harness.Inputs{
+		"name": "tca", "envs": map[string]any{"PASSWORD": reference},
+		"password": map[string]any{"concat": []any{"db://me:", reference, "@host"}},
+	}
+	refusal := harness.Do(t, http.MethodPut, s.URL("/dcae-deployments/loop"), harness.Order(t, typeID, inputs))
+	assert.Equal(t, http.StatusBadRequest, refusal.Status)
+	assert.Contains(t, refusal.Body, "PUT /api/v1/secrets/db.password")
+
+	put := harness.Do(t, http.MethodPut, s.URL("/api/v1/secrets/db.password"), `{"value": "`+secret+`"}`)
+	require.Equal(t, http.StatusOK, put.Status, put.Body)
+	install := s.Succeeds(s.Install("loop", typeID, inputs))
+	assert.Equal(t, secret, s.Processes()[0].Env["PASSWORD"])
+	assert.Equal(t, "db://me:"+secret+"@host", harness.Get[map[string]string](t, "http://"+s.CBS+"/service_component/tca")["password"])
+
+	// A secret that ends up in an error is masked there.
+	assert.Contains(t, s.Fails(s.Install("misused", typeID, harness.Inputs{"image": reference})), "image ********")
+
+	seen := put.Body + s.Output()
+	for _, route := range []string{"/api/v1/secrets", "/api/v1/secrets/db.password", "/api/v1/deployments/loop", "/api/v1/operations/" + install.ID()} {
+		seen += harness.Do(t, http.MethodGet, s.URL(route), "").Body
+	}
+	assert.NotContains(t, seen, secret)
+	databases, err := filepath.Glob(filepath.Join(filepath.Dir(s.DataDir()), "*", "*.db*"))
+	require.NoError(t, err)
+	require.NotEmpty(t, databases)
+	for _, file := range databases {
+		content, err := os.ReadFile(file)
+		require.NoError(t, err)
+		assert.False(t, strings.Contains(string(content), secret), file) //nolint:testifylint // NotContains would print the whole file
+	}
+}
