@@ -12,9 +12,6 @@ import (
 	"github.com/loopwright/loopwright/internal/config"
 )
 
-// dcaeDefaultLocation is what DCAE's blueprints call the cluster that the controller is in.
-const dcaeDefaultLocation = "central"
-
 func (s *site) addClusters() error {
 	if s.settings.Kubernetes == nil {
 		return nil
@@ -38,11 +35,9 @@ func (s *site) addOfflineClusters() error {
 
 func (s *site) addLocations(settings config.Kubernetes, open func(kubernetes.Options) (runtime.Runtime, error)) error {
 	home, err := open(s.clusterOptions(settings.Cluster))
-	s.Runtimes.Clusters = map[string]runtime.Runtime{"": home, cmp.Or(settings.DefaultLocation, dcaeDefaultLocation): home}
+	s.Runtimes.Clusters = map[string]runtime.Runtime{"": home, settings.Home(): home}
 	for _, location := range slices.Sorted(maps.Keys(settings.Locations)) {
-		own := settings.Locations[location]
-		own.Kubeconfig = cmp.Or(own.Kubeconfig, settings.Kubeconfig)
-		cluster, failure := open(s.clusterOptions(own))
+		cluster, failure := open(s.clusterOptions(settings.At(location)))
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("kubernetes.locations.%s: %w", location, failure))
 		}
@@ -56,5 +51,19 @@ func (s *site) clusterOptions(settings config.Cluster) kubernetes.Options {
 	return kubernetes.Options{
 		Kubeconfig: settings.Kubeconfig, Context: settings.Context, Namespace: settings.Namespace,
 		ImagePullSecrets: settings.ImagePullSecrets, ConsulHost: s.consulHost(), CACertificate: ca,
+		NodePorts: kubernetes.PortRange(*cmp.Or(settings.NodePorts, &config.PortRange{})),
+		AddOns:    addOns(*cmp.Or(settings.AddOns, &config.AddOns{})),
+	}
+}
+
+func addOns(settings config.AddOns) kubernetes.AddOns {
+	external := cmp.Or(settings.ExternalCert, &config.ExternalCert{})
+	return kubernetes.AddOns{
+		LogSidecar:         (*kubernetes.LogSidecar)(settings.LogSidecar),
+		TLSInit:            (*kubernetes.TLSInit)(settings.TLSInit),
+		CertService:        (*kubernetes.CertService)(external.CertService),
+		CertManager:        (*kubernetes.CertManager)(external.CertManager),
+		Subject:            kubernetes.Subject(external.Subject),
+		PostProcessorImage: external.PostProcessorImage,
 	}
 }

@@ -17,35 +17,49 @@ import (
 
 // with returns a driver whose kubeconfig is the administrator's after an edit.
 func (f *fixture) with(edit func(*api.Cluster, *api.AuthInfo)) *kubernetes.Runtime {
+	return f.newDriver(kubernetes.Options{Kubeconfig: f.editedKubeconfig(edit), CACertificate: testCA(f.t)})
+}
+
+func (f *fixture) editedKubeconfig(edit func(*api.Cluster, *api.AuthInfo)) string {
 	config, err := clientcmd.LoadFromFile(f.Kubeconfig)
 	require.NoError(f.t, err)
 	current := config.Contexts[config.CurrentContext]
 	edit(config.Clusters[current.Cluster], config.AuthInfos[current.AuthInfo])
 	path := filepath.Join(f.t.TempDir(), "kubeconfig")
 	require.NoError(f.t, clientcmd.WriteToFile(*config, path))
-	return f.newDriver(kubernetes.Options{Kubeconfig: path, CACertificate: testCA(f.t)})
+	return path
+}
+
+// accountKubeconfig logs in as the namespace's default account.
+func (f *fixture) accountKubeconfig() string {
+	token := f.kubectl("create", "token", "default")
+	return f.editedKubeconfig(func(_ *api.Cluster, user *api.AuthInfo) { user.Token = token })
+}
+
+func (f *fixture) grantDocumentedRole() {
+	page, err := os.ReadFile("../../../docs/kubernetes.md")
+	require.NoError(f.t, err)
+	_, role, _ := strings.Cut(string(page), "## Permissions")
+	_, role, _ = strings.Cut(role, "```yaml")
+	role, _, _ = strings.Cut(role, "```")
+	f.Apply(f.t, f.namespace, role)
+	f.kubectl("create", "rolebinding", "loopwright", "--role=loopwright", "--serviceaccount", f.namespace+":default")
+	account := f.newDriver(kubernetes.Options{Kubeconfig: f.accountKubeconfig()})
+	f.eventually(func(t *assert.CollectT) { assert.NoError(t, account.Remove(f.ctx, component("none").Owner)) })
 }
 
 func TestTheDocumentedRoleIsEnough(t *testing.T) {
 	f := newFixture(t)
-	token := f.kubectl("create", "token", "default")
-	f.driver = f.with(func(_ *api.Cluster, user *api.AuthInfo) { user.Token = token })
+	f.driver = f.newDriver(kubernetes.Options{Kubeconfig: f.accountKubeconfig(), CACertificate: testCA(t)})
 	c := component("app")
+	c.Env, c.SecretEnv = map[string]string{"PASSWORD": "hunter2"}, []string{"PASSWORD"}
 	assertPermanent(t, f.driver.Start(f.ctx, c), "forbidden", "grant Loopwright the Role")
 	_, err := f.driver.Await(f.ctx, c, nil)
 	assertPermanent(t, err, "forbidden")
 	assertPermanent(t, f.driver.Remove(f.ctx, c.Owner), "forbidden")
 
-	page, err := os.ReadFile("../../../docs/kubernetes.md")
-	require.NoError(t, err)
-	_, role, _ := strings.Cut(string(page), "```yaml")
-	role, _, _ = strings.Cut(role, "```")
-	f.Apply(t, f.namespace, role)
-	f.kubectl("create", "rolebinding", "loopwright", "--role=loopwright", "--serviceaccount", f.namespace+":default")
-
-	f.eventually(func(t *assert.CollectT) {
-		assert.NoError(t, f.driver.ExposeConfigBinding(f.ctx, installation, f.NodeIP, 10000, 10443))
-	})
+	f.grantDocumentedRole()
+	require.NoError(t, f.driver.ExposeConfigBinding(f.ctx, installation, f.NodeIP, 10000, 10443))
 	require.NoError(t, f.driver.ExposeConfigBinding(f.ctx, installation, f.NodeIP, 10001, 0))
 	f.run(c)
 	require.NoError(t, f.driver.Remove(f.ctx, c.Owner))

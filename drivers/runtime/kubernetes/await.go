@@ -9,6 +9,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
 )
@@ -21,7 +22,11 @@ func (r *Runtime) Await(ctx context.Context, c runtime.Component, report func(ru
 		reported runtime.Status
 		shown    problem
 	)
-	err := follow(ctx, []kind{kinds.deployments, kinds.pods}, func(objects []object) bool {
+	watched := []kind{kinds.deployments, kinds.pods}
+	if r.usesCertManager(c) {
+		watched = append(watched, kinds.certificates)
+	}
+	err := follow(ctx, watched, func(objects []object) bool {
 		now = newRollout(name, objects)
 		if now.deployment == nil || now.complete() {
 			return true
@@ -68,6 +73,9 @@ type rollout struct {
 	live       []*corev1.Pod
 	// failed pods were evicted or refused by their node. They stay listed beside their replacements.
 	failed []*corev1.Pod
+	// unissued and refusal say why the Certificate, if there is one, is not ready.
+	unissued string
+	refusal  problem
 }
 
 func newRollout(name string, objects []object) rollout {
@@ -81,6 +89,8 @@ func newRollout(name string, objects []object) rollout {
 			if o.Name == name {
 				r.deployment = o
 			}
+		case *unstructured.Unstructured:
+			r.unissued, r.refusal = issuance(o)
 		case *corev1.Pod:
 			if o.Status.Phase == corev1.PodFailed {
 				r.failed = append(r.failed, o)
@@ -113,7 +123,16 @@ func (r rollout) readyPods() (count int32) {
 
 // waiting names the step that the slowest pod is at.
 func (r rollout) waiting() string {
+	for _, pod := range r.live {
+		for _, container := range pod.Status.InitContainerStatuses {
+			if container.State.Running != nil {
+				return "waiting for init container " + container.Name + " to finish"
+			}
+		}
+	}
 	switch {
+	case r.unissued != "":
+		return r.unissued
 	case len(r.live) < int(r.wanted()) || r.deployment.Status.ObservedGeneration < r.deployment.Generation:
 		return "waiting for Kubernetes to create the pods"
 	case slices.ContainsFunc(r.live, func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodPending }):

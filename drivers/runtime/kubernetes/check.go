@@ -3,11 +3,11 @@ package kubernetes
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
@@ -30,13 +30,18 @@ func (s site) Check(c runtime.Component) []error {
 		f.addf("replicas is %d; use 0 to %d", c.Replicas, maxReplicas)
 	}
 	if len(c.Ports) > 0 && namesOf(c).service == bindingService {
-		f.addf("the name %s is reserved for config binding; choose another", bindingService)
+		f.addf("the name %s is reserved for config binding, which Loopwright serves itself; leave this component out, or rename it", bindingService)
 	}
-	if d := c.CertDirectory; d != "" && s.caPEM != "" && (!path.IsAbs(d) || path.Clean(d) == "/") {
-		f.addf("certificate directory %q must be an absolute path other than /", d)
-	}
+	f.mounts(s, c)
+	f.externalCertificate(s, c)
 	f.env(c.Env)
+	f.secretEnv(secretEnv(c))
 	f.ports(c.Ports)
+	if s.nodePorts != (PortRange{}) {
+		for _, port := range s.nodePorts.refused(c.Ports) {
+			f.addf("host port %d is outside kubernetes.node_ports, %s; choose one of those, or 0 for none", port, s.nodePorts.text())
+		}
+	}
 	f.probe("readiness", c.Readiness, c.Ports)
 	f.probe("liveness", c.Liveness, c.Ports)
 	f.resources(c.Requests, c.Limits)
@@ -60,6 +65,19 @@ func (f *findings) env(env map[string]string) {
 		case len(name)+len("=")+len(value) >= maxVariable:
 			f.addf("environment variable %s is over %d KiB; put it into the application's configuration", name, maxVariable>>10)
 		}
+	}
+}
+
+func (f *findings) secretEnv(env map[string]string) {
+	size := 0
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		size += len(env[name])
+		if len(name) > validation.DNS1123SubdomainMaxLength {
+			f.addf("environment variable %.40s... holds a secret, so its name may have at most %d characters", name, validation.DNS1123SubdomainMaxLength)
+		}
+	}
+	if size > corev1.MaxSecretSize {
+		f.addf("the environment variables that hold secrets are over %d MiB together, which no Secret can hold", corev1.MaxSecretSize>>20)
 	}
 }
 

@@ -43,6 +43,8 @@ func remedyFor(err error) string {
 		return "grant Loopwright the Role in docs/kubernetes.md, or check the cluster's admission rules"
 	case portTaken(err):
 		return "choose another host port, or remove the Service that has it"
+	case apierrors.IsInvalid(err) && says("range of valid ports"):
+		return "choose a host port in that range, or 0 for none"
 	case apierrors.IsInvalid(err) && says("ipFamilies"):
 		return "use an IP family that the cluster has"
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsRequestEntityTooLargeError(err):

@@ -101,7 +101,12 @@ func forward(ctx context.Context, watcher watch.Interface, events chan<- watch.E
 	defer watcher.Stop()
 	for open := true; open; {
 		var event watch.Event
-		if event, open = <-watcher.ResultChan(); !open {
+		select {
+		case event, open = <-watcher.ResultChan():
+		case <-ctx.Done():
+			return
+		}
+		if !open {
 			event.Type = watch.Error
 		}
 		select {

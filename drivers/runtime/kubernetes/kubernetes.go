@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/dynamic"
 	appsclient "k8s.io/client-go/kubernetes/typed/apps/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	discoveryclient "k8s.io/client-go/kubernetes/typed/discovery/v1"
@@ -49,18 +50,27 @@ type Options struct {
 	// CACertificate is config binding's CA in PEM. If set, it is mounted into
 	// every component, which then uses HTTPS.
 	CACertificate []byte
+	// NodePorts, if known, lets Check refuse the host ports that the cluster would.
+	NodePorts PortRange
+	AddOns    AddOns
 }
 
 // Runtime is a runtime.Runtime on one namespace of one cluster.
 type Runtime struct {
 	site
-	server    string
-	apps      appsclient.AppsV1Interface
-	core      coreclient.CoreV1Interface
-	discovery discoveryclient.DiscoveryV1Interface
+	server       string
+	apps         appsclient.AppsV1Interface
+	core         coreclient.CoreV1Interface
+	discovery    discoveryclient.DiscoveryV1Interface
+	certificates untypedClient
 }
 
-var _ runtime.Runtime = (*Runtime)(nil)
+var _ interface {
+	runtime.Runtime
+	runtime.Namer
+	runtime.Adviser
+	runtime.Renderer
+} = (*Runtime)(nil)
 
 // New reads the credentials. It makes no call to the cluster.
 func New(options Options) (*Runtime, error) {
@@ -92,13 +102,15 @@ func New(options Options) (*Runtime, error) {
 	apps, appsErr := appsclient.NewForConfigAndClient(config, client)
 	core, coreErr := coreclient.NewForConfigAndClient(config, client)
 	discovery, discoveryErr := discoveryclient.NewForConfigAndClient(config, client)
-	if err := errors.Join(appsErr, coreErr, discoveryErr); err != nil {
+	untyped, untypedErr := dynamic.NewForConfigAndClient(config, client)
+	if err := errors.Join(appsErr, coreErr, discoveryErr, untypedErr); err != nil {
 		return nil, err
 	}
 	return &Runtime{
 		site:   site,
 		server: strings.TrimSuffix(server.String(), "/"),
 		apps:   apps, core: core, discovery: discovery,
+		certificates: untypedClient{untyped.Resource(certificateResource()).Namespace(site.namespace)},
 	}, nil
 }
 
@@ -147,7 +159,10 @@ func (o Options) serviceAccount() (*rest.Config, string, error) {
 
 func (o Options) site() (site, error) {
 	o.CACertificate = text.TrimBOM(o.CACertificate)
-	return site{namespace: o.Namespace, pullSecrets: o.ImagePullSecrets, consulHost: o.ConsulHost, caPEM: string(o.CACertificate)}, o.validate()
+	return site{
+		namespace: o.Namespace, pullSecrets: o.ImagePullSecrets, nodePorts: o.NodePorts,
+		consulHost: o.ConsulHost, caPEM: string(o.CACertificate), addOns: o.AddOns.withDefaults(),
+	}, o.validate()
 }
 
 func (o Options) validate() error {

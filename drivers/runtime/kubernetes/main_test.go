@@ -120,7 +120,7 @@ func (f *fixture) shell(script string) string {
 // objects lists, as kind/name, all that a component can consist of.
 func (f *fixture) objects(selector string) []string {
 	f.t.Helper()
-	return f.objectsOf("deployments,replicasets,pods,services,configmaps", selector)
+	return f.objectsOf("deployments,replicasets,pods,services,configmaps,secrets", selector)
 }
 
 func (f *fixture) objectsOf(kinds, selector string) []string {

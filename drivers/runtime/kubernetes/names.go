@@ -32,6 +32,8 @@ var (
 // names are those of a component's objects.
 type names struct {
 	deployment, service, nodePort, nodePortIPv6, caCertificate string
+	// env, issued and storePassword are Secrets.
+	certificate, env, issued, storePassword string
 }
 
 func namesOf(c runtime.Component) names {
@@ -42,6 +44,10 @@ func namesOf(c runtime.Component) names {
 		nodePort:      objectName("x", base, ""),
 		nodePortIPv6:  objectName("x", base, "-ipv6"),
 		caCertificate: objectName("", base, "-cacert"),
+		certificate:   objectName("", base, "-cert"),
+		env:           objectName("", base, "-env"),
+		issued:        objectName("", base, "-secret"),
+		storePassword: objectName("", base, "-cert-password"),
 	}
 }
 

@@ -1,6 +1,8 @@
 package kubernetes
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
@@ -18,24 +21,31 @@ import (
 // takes several seconds on a busy node.
 const settleSeconds = 10
 
-// site is what all components of a namespace share. Its methods are pure.
+// site is what all components of a namespace share. Its methods make no call.
 type site struct {
 	namespace   string
 	pullSecrets []string
 	consulHost  string
 	caPEM       string
+	nodePorts   PortRange
+	addOns      AddOns
 }
 
-// objects are all that a component consists of.
+// objects are all that a component consists of, in the order of creation.
 type objects struct {
-	configMaps []*corev1.ConfigMap
-	services   []*corev1.Service
-	deployment *appsv1.Deployment
+	configMaps  []*corev1.ConfigMap
+	secrets     []*corev1.Secret
+	services    []*corev1.Service
+	certificate *unstructured.Unstructured // or nil
+	deployment  *appsv1.Deployment
 }
 
 // objects needs a component that has passed Check.
 func (s site) objects(c runtime.Component) objects {
-	all := objects{services: s.services(c), deployment: s.deployment(c)}
+	all := objects{secrets: s.secrets(c), services: s.services(c), deployment: s.deployment(c)}
+	if s.usesCertManager(c) {
+		all.certificate = s.certificate(c)
+	}
 	if s.caPEM != "" {
 		all.configMaps = append(all.configMaps, &corev1.ConfigMap{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
@@ -55,6 +65,9 @@ func (s site) deployment(c runtime.Component) *appsv1.Deployment {
 		Replicas: new(int32(c.Replicas)),
 		Selector: &metav1.LabelSelector{MatchLabels: ownerLabels(c.Owner)},
 		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: componentLabels(c)}, Spec: s.pod(c)},
+	}
+	if pod := spec.Template.Spec; len(pod.Containers)+len(pod.InitContainers) > 1 {
+		spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/default-container": pod.Containers[0].Name}
 	}
 	if c.Readiness == nil {
 		spec.MinReadySeconds = settleSeconds
@@ -93,9 +106,28 @@ func (s site) services(c runtime.Component) []*corev1.Service {
 	}
 	names := namesOf(c)
 	add(names.service, corev1.ServiceTypeClusterIP, inside)
+	if c.AddOns.MSB != nil && len(inside) > 0 {
+		services[0].Annotations = msbAnnotation(c)
+	}
 	add(names.nodePort, corev1.ServiceTypeNodePort, outside, corev1.IPv4Protocol)
 	add(names.nodePortIPv6, corev1.ServiceTypeNodePort, outsideIPv6, corev1.IPv6Protocol)
 	return services
+}
+
+// msbAnnotation is what ONAP's kube2msb reads to register a Service with the microservices bus.
+func msbAnnotation(c runtime.Component) map[string]string {
+	type service struct {
+		Name        string `json:"serviceName"`
+		Port        string `json:"port"`
+		Version     string `json:"version"`
+		URL         string `json:"url"`
+		Protocol    string `json:"protocol"`
+		TLS         bool   `json:"enable_ssl"`
+		VisualRange string `json:"visualRange"`
+	}
+	msb := c.AddOns.MSB
+	info, _ := json.Marshal([]service{{cmp.Or(c.DNSName, c.Name), msb.Port, msb.Version, msb.URLPath, "REST", msb.TLS, "1"}})
+	return map[string]string{"msb.onap.org/service-info": string(info)}
 }
 
 func servicePort(prefix string, port runtime.Port) corev1.ServicePort {

@@ -1,9 +1,7 @@
 package kubernetes
 
 import (
-	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,19 +12,17 @@ import (
 	"github.com/loopwright/loopwright/drivers/runtime"
 )
 
-const (
-	defaultCertDirectory = "/opt/dcae/cacert"
-	caFileName           = "cacert.pem"
-	caVolume             = "cacert"
-	podIPVariable        = "POD_IP"
-)
+const podIPVariable = "POD_IP"
 
 func (s site) pod(c runtime.Component) corev1.PodSpec {
+	l := s.layout(c)
 	container := corev1.Container{
 		Name:            namesOf(c).service,
 		Image:           c.Image,
 		ImagePullPolicy: corev1.PullIfNotPresent,
 		Resources:       corev1.ResourceRequirements{Requests: quantities(c.Requests), Limits: quantities(c.Limits)},
+		Env:             s.env(c, l.caFile),
+		VolumeMounts:    l.mounts,
 		StartupProbe:    startupProbe(c),
 		ReadinessProbe:  readinessProbe(c),
 		LivenessProbe:   probe(c.Liveness, c.Ports),
@@ -38,21 +34,15 @@ func (s site) pod(c runtime.Component) corev1.PodSpec {
 		container.Ports = append(container.Ports, corev1.ContainerPort{ContainerPort: int32(port.Container), Protocol: protocol(port)})
 	}
 
-	pod := corev1.PodSpec{Hostname: hostname(c.Name)}
+	pod := corev1.PodSpec{
+		Hostname:       hostname(c.Name),
+		InitContainers: l.inits,
+		Containers:     append([]corev1.Container{container}, l.sidecars...),
+		Volumes:        l.volumes,
+	}
 	for _, secret := range s.pullSecrets {
 		pod.ImagePullSecrets = append(pod.ImagePullSecrets, corev1.LocalObjectReference{Name: secret})
 	}
-	caFile := ""
-	if s.caPEM != "" {
-		directory := path.Clean(cmp.Or(c.CertDirectory, defaultCertDirectory))
-		caFile = path.Join(directory, caFileName)
-		container.VolumeMounts = []corev1.VolumeMount{{Name: caVolume, MountPath: directory, ReadOnly: true}}
-		pod.Volumes = []corev1.Volume{{Name: caVolume, VolumeSource: corev1.VolumeSource{
-			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: namesOf(c).caCertificate}},
-		}}}
-	}
-	container.Env = s.env(c, caFile)
-	pod.Containers = []corev1.Container{container}
 	return pod
 }
 
@@ -69,14 +59,28 @@ func (s site) env(c runtime.Component, caFile string) []corev1.EnvVar {
 	values := discovery.Env(c, caFile)
 	delete(values, podIPVariable)
 
-	var env []corev1.EnvVar
+	hidden := secretEnv(c)
+	env := variables(values)
+	for i, variable := range env {
+		if _, isHidden := hidden[variable.Name]; isHidden {
+			env[i] = secretVariable(variable.Name, namesOf(c).env, variable.Name)
+		}
+	}
+	return append(env, podIP())
+}
+
+func variables(values map[string]string) (env []corev1.EnvVar) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		env = append(env, corev1.EnvVar{Name: name, Value: literal(values[name])})
 	}
-	return append(env, corev1.EnvVar{
+	return env
+}
+
+func podIP() corev1.EnvVar {
+	return corev1.EnvVar{
 		Name:      podIPVariable,
 		ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"}},
-	})
+	}
 }
 
 // literal shields s from the kubelet, which expands $(NAME) and turns $$ into $.

@@ -34,6 +34,9 @@ func (p problem) among(current []problem) problem {
 
 func (r rollout) problems() []problem {
 	var found []problem
+	if r.refusal.cause != "" {
+		found = append(found, r.refusal)
+	}
 	for _, condition := range r.deployment.Status.Conditions {
 		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
 			found = append(found, problemf("refused", "Kubernetes refuses to create a pod: %s", condition.Message))
@@ -64,6 +67,7 @@ func podProblems(pod *corev1.Pod) []problem {
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		finishedInit := container.Ready && container.State.Terminated != nil
 		if p := containerProblem(pod, container); p.cause != "" && !finishedInit {
+			p.cause += " in " + container.Name
 			found = append(found, p)
 		}
 	}
@@ -84,17 +88,29 @@ func containerProblem(pod *corev1.Pod, container corev1.ContainerStatus) problem
 	case "", "ContainerCreating", "PodInitializing":
 		return problem{}
 	}
-	return problemf("start", "the container cannot start (%s): %s", waiting.Reason, waiting.Message)
+	return problemf("start", "%s cannot start (%s): %s", role(pod, container.Name), waiting.Reason, waiting.Message)
 }
 
 // exitProblem leaves out the program's own last words, which may hold secrets.
 func exitProblem(pod *corev1.Pod, container string, exit *corev1.ContainerStateTerminated) problem {
 	switch exit.Reason {
 	case "OOMKilled":
-		return problemf("memory", "the container ran out of memory (OOMKilled, exit code %d); raise its memory limit", exit.ExitCode)
+		return problemf("memory", "%s ran out of memory (OOMKilled, exit code %d); raise its memory limit", role(pod, container), exit.ExitCode)
 	case "StartError", "ContainerCannotRun":
-		return problemf("start", "the container cannot start (%s): %s", exit.Reason, exit.Message)
+		return problemf("start", "%s cannot start (%s): %s", role(pod, container), exit.Reason, exit.Message)
 	}
 	return problemf(fmt.Sprint("exit ", exit.ExitCode),
-		"the container exited with code %d; see kubectl logs -n %s %s -c %s", exit.ExitCode, pod.Namespace, pod.Name, container)
+		"%s exited with code %d; see kubectl logs -n %s %s -c %s", role(pod, container), exit.ExitCode, pod.Namespace, pod.Name, container)
+}
+
+// role tells the component's own container from those that were added to it.
+func role(pod *corev1.Pod, container string) string {
+	named := func(c corev1.Container) bool { return c.Name == container }
+	switch {
+	case slices.ContainsFunc(pod.Spec.InitContainers, named):
+		return "init container " + container
+	case slices.IndexFunc(pod.Spec.Containers, named) > 0:
+		return "sidecar " + container
+	}
+	return "the container"
 }

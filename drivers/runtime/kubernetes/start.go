@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -17,19 +18,62 @@ func (r *Runtime) Start(ctx context.Context, c runtime.Component) error {
 	if err := combine(r.Check(c)); err != nil {
 		return fault.Permanent(err)
 	}
-	want := r.site.objects(c)
-	for _, configMap := range want.configMaps {
-		if _, err := ensure(ctx, r.core.ConfigMaps(r.site.namespace), configMap); err != nil {
+	for _, need := range r.layout(c).needs {
+		if err := r.require(ctx, need); err != nil {
 			return err
 		}
 	}
-	for _, service := range want.services {
-		if _, err := ensure(ctx, r.core.Services(r.site.namespace), service); err != nil {
+	want := r.objects(c)
+	if err := ensureAll(ctx, r.core.ConfigMaps(r.namespace), want.configMaps); err != nil {
+		return err
+	}
+	if err := ensureAll(ctx, r.core.Secrets(r.namespace), want.secrets); err != nil {
+		return err
+	}
+	if err := ensureAll(ctx, r.core.Services(r.namespace), want.services); err != nil {
+		return err
+	}
+	if want.certificate != nil {
+		if err := r.ensureCertificate(ctx, want.certificate); err != nil {
 			return err
 		}
 	}
-	_, err := ensure(ctx, r.apps.Deployments(r.site.namespace), want.deployment)
+	_, err := ensure(ctx, r.apps.Deployments(r.namespace), want.deployment)
 	return err
+}
+
+// require finds out now what would leave a pod pending, with only an Event to say why.
+func (r *Runtime) require(ctx context.Context, n need) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	what, found := "ConfigMap "+n.name, false
+	var err error
+	if n.secret {
+		var secret *corev1.Secret
+		what = "Secret " + n.name
+		if secret, err = r.core.Secrets(r.namespace).Get(ctx, n.name, metav1.GetOptions{}); err == nil {
+			_, found = secret.Data[n.key]
+		}
+	} else {
+		var configMap *corev1.ConfigMap
+		if configMap, err = r.core.ConfigMaps(r.namespace).Get(ctx, n.name, metav1.GetOptions{}); err == nil {
+			_, found = configMap.Data[n.key]
+			found = found || configMap.BinaryData[n.key] != nil
+		}
+	}
+	if !found && (err == nil || apierrors.IsNotFound(err)) {
+		return fault.Permanentf("namespace %s has no %s with the key %s; create it, or correct %s%s", r.namespace, what, n.key, addOnSettings, n.setting)
+	}
+	return explain("read "+what, err)
+}
+
+func ensureAll[T object](ctx context.Context, client creator[T], objects []T) error {
+	for _, want := range objects {
+		if _, err := ensure(ctx, client, want); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type creator[T object] interface {
