@@ -13,6 +13,9 @@ import (
 	"github.com/loopwright/loopwright/internal/plan"
 )
 
+// MaxBytes is the limit on the size of a blueprint and of an inputs file.
+const MaxBytes = document.MaxBytes
+
 // Problem is one error or warning, with its position if it has one.
 type Problem = report.Problem
 
@@ -23,6 +26,7 @@ type Problems = report.Problems //nolint:errname // The same list carries warnin
 // Blueprint is a valid blueprint. It never changes, so it is safe for concurrent use.
 type Blueprint struct {
 	file        string
+	source      *document.Value
 	description string
 	inputs      document.Table[*property]
 	nodes       document.Table[*node]
@@ -41,8 +45,8 @@ type output struct {
 func Parse(file string, source []byte) (*Blueprint, Problems, error) {
 	r := report.New(file)
 	b := &Blueprint{file: file}
-	if root := document.ReadYAML(source, r); root != nil {
-		readDSL(root, b, r)
+	if b.source = document.ReadYAML(source, r); b.source != nil {
+		readDSL(b.source, b, r)
 		b.ordered = order(b.nodes, r)
 		rehearse(b, r)
 	}

@@ -24,8 +24,10 @@ type evaluator struct {
 	active []reference
 	depth  int
 	// unknowns counts the values that could not be had, for want of inputs or
-	// after an error. They stand as nil, and checks on them are skipped.
+	// after an error. standIn, which is nil but in a sketch, takes their place,
+	// and checks on them are skipped.
 	unknowns int
+	standIn  any
 }
 
 // scope says what SELF, SOURCE and TARGET mean where a value is written.
@@ -49,7 +51,7 @@ func (e *evaluator) rehearsing() bool { return e.inputs == nil }
 
 func (e *evaluator) unknown() any {
 	e.unknowns++
-	return nil
+	return e.standIn
 }
 
 // Errorf says which input is at fault when the problem lies in a function that

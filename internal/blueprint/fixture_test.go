@@ -36,13 +36,13 @@ func readFile(t testing.TB, path ...string) []byte {
 // compile parses and plans a whole source, with inputs in JSON.
 func compile(t testing.TB, source, inputs string) (*plan.Plan, blueprint.Problems, error) {
 	t.Helper()
-	given, err := blueprint.ParseInputs("inputs.json", []byte(inputs))
+	given, _, err := blueprint.ParseInputs("inputs.json", []byte(inputs))
 	require.NoError(t, err)
 	b, warnings, err := blueprint.Parse("b.yaml", []byte(source))
 	if err != nil {
 		return nil, warnings, err
 	}
-	p, more, err := b.Plan(given)
+	p, more, err := b.Plan(given.Values)
 	return p, append(warnings, more...), err
 }
 

@@ -59,7 +59,7 @@ func (e *evaluator) concat(c call, in scope) any {
 	case !isList && known:
 		return e.failf(c.at, "concat takes a list")
 	case !known:
-		return nil
+		return e.standIn
 	case plan.Deferred(parts):
 		return map[string]any{plan.Concat: parts}
 	}

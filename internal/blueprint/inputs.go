@@ -11,23 +11,34 @@ import (
 	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
 )
 
-// ParseInputs reads an inputs file, a map in YAML or JSON, for Plan. An empty
-// file gives no inputs. file labels positions, and if it ends in .json only
-// JSON is accepted.
-func ParseInputs(file string, source []byte) (map[string]any, error) {
+// Inputs is the values for Plan, and where each was written if they came from a file.
+type Inputs struct {
+	Values map[string]any
+	file   string
+	keys   map[string]report.Position
+}
+
+// ParseInputs reads an inputs file, a map in YAML or JSON, and returns it with
+// its warnings. An empty file gives no inputs. file labels positions, and if it
+// ends in .json only JSON is accepted.
+func ParseInputs(file string, source []byte) (Inputs, Problems, error) {
 	r := report.New(file)
 	root := readInputsFile(file, source, r)
 	if !root.Empty() && root.Kind != document.Map {
 		r.Errorf(report.Start(), "an inputs file must be a map of names to values, not %s", root.Kind)
 	}
 	if err := r.Err(); err != nil {
-		return nil, err
+		return Inputs{}, r.Warnings(), err
 	}
-	inputs := map[string]any{}
+	written := root
+	if root != nil && root.At == (report.Position{}) {
+		written = document.ReadYAML(source, report.New(file)) // JSON is read without positions.
+	}
+	inputs := Inputs{Values: map[string]any{}, file: file, keys: map[string]report.Position{}}
 	for name, field := range root.All() {
-		inputs[name] = field.Value.Plain()
+		inputs.Values[name], inputs.keys[name] = field.Value.Plain(), written.Field(name).KeyAt
 	}
-	return inputs, nil
+	return inputs, r.Warnings(), nil
 }
 
 // readInputsFile tries JSON first, because YAML 1.1 misreads some of it, such as 1e3.
@@ -49,8 +60,10 @@ func readInputsFile(file string, source []byte, r *report.Report) *document.Valu
 // missing inputs, then undeclared ones.
 func bind(declared document.Table[*property], given map[string]any, r *report.Report) map[string]*document.Value {
 	bound := make(map[string]*document.Value, declared.Len())
+	defer func() { r.Input = "" }()
 	var missing []string
 	for name, p := range declared.All() {
+		r.Input = name
 		what := &subject{kind: "input", name: name}
 		switch plain, isGiven := given[name]; {
 		case isGiven && !leftBlank(plain, p):
@@ -66,9 +79,11 @@ func bind(declared document.Table[*property], given map[string]any, r *report.Re
 		}
 	}
 	for _, name := range missing {
+		r.Input = name
 		r.Errorf(report.Position{}, "input %q is required", name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
+		r.Input = name
 		switch {
 		case declared.Get(name) != nil:
 		case addedByCLAMP(name):

@@ -133,16 +133,16 @@ func TestInputsFiles(t *testing.T) {
 		"\ufeff{\r\n\t\"a\": 1e3}":             {"a": json.Number("1e3")},
 		`{"a":` + "\u00a0" + `"\ud83d\ude00"}`: {"a": "😀"},
 	} {
-		got, err := blueprint.ParseInputs("inputs", []byte(source))
+		got, _, err := blueprint.ParseInputs("inputs", []byte(source))
 		require.NoError(t, err, source)
-		assert.Equal(t, want, got, source)
+		assert.Equal(t, want, got.Values, source)
 	}
 
-	_, err := blueprint.ParseInputs("i.yaml", []byte("- a"))
+	_, _, err := blueprint.ParseInputs("i.yaml", []byte("- a"))
 	assert.EqualError(t, err, "i.yaml:1:1: an inputs file must be a map of names to values, not a list")
-	_, err = blueprint.ParseInputs("i.json", []byte("{\n\"a\": 1,}"))
+	_, _, err = blueprint.ParseInputs("i.json", []byte("{\n\"a\": 1,}"))
 	assert.ErrorContains(t, err, "line 2, column 8")
-	_, err = blueprint.ParseInputs("i.yaml", []byte("password: *hunter2"))
+	_, _, err = blueprint.ParseInputs("i.yaml", []byte("password: *hunter2"))
 	require.ErrorContains(t, err, "i.yaml:1:11")
 	assert.NotContains(t, err.Error(), "hunter2")
 }

@@ -109,7 +109,9 @@ func (e *evaluator) instances(n *node) int {
 		return 1
 	}
 	value, known := e.known(n.instances, scope{self: n})
-	if !known {
+	if !known && e.standIn != nil {
+		return 1
+	} else if !known {
 		return 0
 	}
 	if count := document.Convert(plan.Text(value), document.Integer); count != nil {

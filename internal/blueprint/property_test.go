@@ -114,7 +114,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(header + chainOfNodes(3))
 	f.Fuzz(func(t *testing.T, source string) {
 		assertPlansOrIsRefused(t, source)
-		if _, err := blueprint.ParseInputs("inputs", []byte(source)); err != nil {
+		if _, _, err := blueprint.ParseInputs("inputs", []byte(source)); err != nil {
 			assert.NotEmpty(t, problemsOf(t, err))
 		}
 	})
@@ -144,8 +144,10 @@ func assertSound(t *testing.T, p *plan.Plan) {
 		assert.Subset(t, before, node.DependsOn)
 		before = append(before, node.Name)
 	}
-	stored, err := plan.Decode([]byte(asJSON(t, p)))
-	require.NoError(t, err)
+	var stored *plan.Plan
+	decoder := json.NewDecoder(strings.NewReader(asJSON(t, p)))
+	decoder.UseNumber()
+	require.NoError(t, decoder.Decode(&stored))
 	assert.Equal(t, p, stored)
 }
 

@@ -84,7 +84,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestNoBreakSpacesWithinTextAreKept(t *testing.T) {
-	inputs, err := blueprint.ParseInputs("i.yaml", []byte("a:\u00a010\u00a0km\nb: \"\u202fx\ty z\u00a0\"\nc: |\n\u00a0\u00a0d\u00a0e\n"))
+	inputs, _, err := blueprint.ParseInputs("i.yaml", []byte("a:\u00a010\u00a0km\nb: \"\u202fx\ty z\u00a0\"\nc: |\n\u00a0\u00a0d\u00a0e\n"))
 	require.NoError(t, err)
-	assert.Equal(t, map[string]any{"a": "10\u00a0km", "b": "\u202fx\ty z\u00a0", "c": "d\u00a0e\n"}, inputs)
+	assert.Equal(t, map[string]any{"a": "10\u00a0km", "b": "\u202fx\ty z\u00a0", "c": "d\u00a0e\n"}, inputs.Values)
 }

@@ -2,12 +2,7 @@
 // resolved properties. A Plan is plain data and is stored as JSON.
 package plan
 
-import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // Plan is a blueprint with its inputs applied.
 //
@@ -52,17 +47,6 @@ type Relationship struct {
 type Output struct {
 	Description string `json:"description,omitempty"`
 	Value       any    `json:"value"`
-}
-
-// Decode reads a Plan from its JSON form, keeping numbers as they were written.
-func Decode(data []byte) (*Plan, error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var p Plan
-	if err := decoder.Decode(&p); err != nil {
-		return nil, fmt.Errorf("decode plan: %w", err)
-	}
-	return &p, nil
 }
 
 // Node finds a node by name.

@@ -25,8 +25,7 @@ var errNoSecret = errors.New("no such secret")
 
 // lookup knows the node db, with the given properties, and the secret "key".
 func lookup(t *testing.T, properties string) plan.Lookup {
-	p, err := plan.Decode([]byte(`{"nodes": [{"name": "db", "properties": ` + properties + `}]}`))
-	require.NoError(t, err)
+	p := &plan.Plan{Nodes: []plan.Node{{Name: "db", Properties: value(t, properties).(map[string]any)}}}
 	runtime := value(t, `{"db": {"admin": {"port": 5432}, "hosts": ["a", "b"], "untrusted": {"get_secret": "key"}}}`)
 	return plan.Lookup{
 		Plan: p,
@@ -93,14 +92,15 @@ func TestResolveFails(t *testing.T) {
 }
 
 func TestSecretsAreFoundEverywhere(t *testing.T) {
-	p, err := plan.Decode([]byte(`{
+	var p plan.Plan
+	err := json.Unmarshal([]byte(`{
 		"nodes": [{
 			"properties": {"x": [{"get_secret": "e"}, {"concat": [{"get_secret": "d"}]}]},
 			"operation_inputs": {"start": {"x": {"get_secret": "c"}, "y": {"get_secret": "e"}}},
 			"relationships": [{"operation_inputs": {"preconfigure": {"x": {"get_secret": "b"}}}}]
 		}],
 		"outputs": {"o": {"value": {"get_secret": "a"}}}
-	}`))
+	}`), &p)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a", "b", "c", "d", "e"}, p.Secrets())
 }

@@ -14,7 +14,7 @@ import (
 const (
 	MaxBytes    = 2 << 20
 	MaxDepth    = yamlfile.MaxDepth
-	maxKeyBytes = 1024
+	MaxKeyBytes = 1024
 )
 
 // Kind is the sort of a Value, worded to fit into a message.

@@ -146,8 +146,8 @@ func (b *builder) mapping(node *yaml.Node, into *Value, depth int) {
 		case key.Kind == Map || key.Kind == List:
 			b.Errorf(at, "a key cannot be %s (put text such as {{name}} in quotes)", key.Kind)
 			continue
-		case len(key.Text) > maxKeyBytes:
-			b.Errorf(at, "this key is longer than the limit of %d bytes", maxKeyBytes)
+		case len(key.Text) > MaxKeyBytes:
+			b.Errorf(at, "this key is longer than the limit of %d bytes", MaxKeyBytes)
 			continue
 		case key.Kind == Boolean && keyNode.Kind == yaml.ScalarNode && !strings.EqualFold(key.Text, keyNode.Value):
 			b.Warnf(at, "the key %s is read as %s (put it in quotes to keep it as written)", keyNode.Value, key.Text)

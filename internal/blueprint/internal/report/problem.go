@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"strings"
+
+	"github.com/loopwright/loopwright/internal/text"
 )
 
 // maxListed is how many problems Problems.Error names.
@@ -14,6 +16,13 @@ type Problem struct {
 	Line    int    `json:"line,omitempty"`
 	Column  int    `json:"column,omitempty"`
 	Message string `json:"message"`
+	// Input names the input that a problem without a position is about, if that is known.
+	Input string `json:"-"`
+}
+
+// At makes a problem at a position, with its message on one line.
+func At(file string, at Position, message string) Problem {
+	return Problem{File: file, Line: at.Line, Column: at.Column, Message: text.OneLine(message, maxMessage)}
 }
 
 // String gives "file:line:column: message", or the message alone if there is no position.

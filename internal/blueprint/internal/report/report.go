@@ -25,6 +25,9 @@ func Start() Position { return Position{Line: 1, Column: 1} }
 
 // Report holds the errors and warnings found so far, each once.
 type Report struct {
+	// Input, while set, is what problems without a position are about.
+	Input string
+
 	file             string
 	errors, warnings Problems
 	seen             map[Problem]bool
@@ -61,7 +64,7 @@ func (r *Report) add(list *Problems, at Position, format string, args []any) {
 
 func (r *Report) problem(at Position, message string) Problem {
 	if at == (Position{}) {
-		return Problem{Message: message}
+		return Problem{Message: message, Input: r.Input}
 	}
 	return Problem{File: r.file, Line: at.Line, Column: at.Column, Message: message}
 }
