@@ -10,6 +10,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/apiserver/deployments"
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/apiserver/inventory"
@@ -24,7 +25,9 @@ import (
 
 // Options are what the APIs serve from.
 type Options struct {
-	Desk     *admission.Desk
+	Desk *admission.Desk
+	// Planner is that of the site which Desk admits to.
+	Planner  *activities.Planner
 	Policies policy.Engine
 	// Catalog holds the built-in Inventory. It is nil when an external one is used.
 	Catalog *database.DB
@@ -51,7 +54,7 @@ func newRouter(o Options) (*gin.Engine, error) {
 
 	deployments.Register(router, o.Desk, links, o.Checks)
 	policyapi.Register(router, o.Policies)
-	v1.Register(router, o.Desk, editable, o.WorkflowURL)
+	v1.Register(router, o.Desk, o.Planner, editable, o.WorkflowURL)
 	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description()}
 	if o.Catalog != nil {
 		inventory.Register(router, o.Catalog, links)

@@ -18,7 +18,6 @@ import (
 	"github.com/loopwright/loopwright/drivers/runtime/process"
 	"github.com/loopwright/loopwright/examples"
 	"github.com/loopwright/loopwright/internal/admission"
-	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/store"
 	"github.com/loopwright/loopwright/internal/store/storetest"
 )
@@ -37,13 +36,14 @@ func newFixture(t *testing.T, changes ...func(*Options)) *fixture {
 	local, err := process.New(process.Options{Dir: t.TempDir(), Images: map[string][]string{"loopwright.example/*": {"true"}}})
 	require.NoError(t, err)
 	log := slog.New(slog.DiscardHandler)
+	planner := activities.NewPlanner(records.Installation(), activities.Site{Runtimes: activities.Runtimes{Local: local}})
 	options := Options{
 		Desk: &admission.Desk{
 			Store: records, Inventory: builtininventory.New(db), Secrets: storetest.Vault(t, db), Log: log,
-			Reviewer: activities.New(records, activities.Site{Runtimes: activities.Runtimes{Local: local}}, config.Default().Operations),
+			Reviewer: planner,
 			Start:    func(context.Context, store.Operation) error { return errors.New("no answer") },
 		},
-		Policies: builtinpolicy.New(db), Catalog: db, Log: log,
+		Planner: planner, Policies: builtinpolicy.New(db), Catalog: db, Log: log,
 		Checks:      map[string]func(context.Context) error{"store": records.Ping},
 		WorkflowURL: func(o store.Operation) string { return "http://ui/" + o.ID },
 	}

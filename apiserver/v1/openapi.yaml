@@ -115,6 +115,64 @@ paths:
         "404": {$ref: "#/components/responses/Error"}
         "409": {$ref: "#/components/responses/Error"}
         "500": {$ref: "#/components/responses/Error"}
+  /api/v1/validate:
+    post:
+      operationId: validateBlueprint
+      tags: [Loopwright]
+      summary: List all that this site would hold against a blueprint
+      description: Without inputs, none is required and the defaults apply. Nothing is stored.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/BlueprintRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/Verdict"}
+        "400": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "415": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+        "502": {$ref: "#/components/responses/Error"}
+        "504": {$ref: "#/components/responses/Error"}
+  /api/v1/plan:
+    post:
+      operationId: planBlueprint
+      tags: [Loopwright]
+      summary: Show what installing a blueprint here would do
+      description: Nothing is stored or created, and no secret's value is read.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/BlueprintRequest"}
+      responses:
+        "200":
+          description: The plan.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Plan"}
+        "400": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "415": {$ref: "#/components/responses/Error"}
+        "422": {$ref: "#/components/responses/Verdict"}
+        "500": {$ref: "#/components/responses/Error"}
+        "502": {$ref: "#/components/responses/Error"}
+        "504": {$ref: "#/components/responses/Error"}
+  /api/v1/service-types/{id}/problems:
+    get:
+      operationId: listServiceTypeProblems
+      tags: [Loopwright]
+      summary: Validate a registered service type, without inputs
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200": {$ref: "#/components/responses/Verdict"}
+        "404": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+        "502": {$ref: "#/components/responses/Error"}
+        "504": {$ref: "#/components/responses/Error"}
   /api/v1/secrets:
     get:
       operationId: listSecrets
@@ -220,6 +278,67 @@ components:
         created_at: {type: string, format: date-time}
         finished_at: {type: string, format: date-time}
         workflow_url: {type: string, description: Its page in Temporal's Web UI.}
+    BlueprintRequest:
+      type: object
+      description: Up to 8 MiB.
+      additionalProperties: false
+      oneOf: [{required: [blueprint]}, {required: [service_type_id]}]
+      properties:
+        blueprint: {type: string, description: "The blueprint's text, up to 2 MiB."}
+        service_type_id: {type: string}
+        inputs: {type: object, nullable: true, additionalProperties: true}
+    Findings:
+      type: array
+      description: In the order of their positions.
+      items:
+        type: object
+        additionalProperties: false
+        required: [line, column, message]
+        properties:
+          file: {type: string, description: "The service type's name, or the word blueprint."}
+          line: {type: integer, minimum: 1}
+          column: {type: integer, minimum: 1}
+          message: {type: string}
+    Plan:
+      type: object
+      additionalProperties: false
+      required: [nodes, note, valid, problems, warnings]
+      properties:
+        description: {type: string}
+        nodes: {type: array, description: In the order of installation., items: {$ref: "#/components/schemas/PlannedNode"}}
+        outputs: {type: object, additionalProperties: true}
+        secrets: {type: array, items: {type: string}, description: The names that get_secret reads.}
+        note: {type: string, description: What will differ in a real install.}
+        valid: {type: boolean, enum: [true]}
+        problems: {$ref: "#/components/schemas/Findings"}
+        warnings: {$ref: "#/components/schemas/Findings"}
+    PlannedNode:
+      type: object
+      description: In properties and operation inputs, get_attribute and get_secret stand as written.
+      additionalProperties: false
+      required: [name, type, instances, depends_on, properties, operation_inputs, steps]
+      properties:
+        name: {type: string}
+        type: {type: string}
+        ancestors: {type: array, items: {type: string}}
+        instances: {type: integer}
+        depends_on: {type: array, items: {type: string}}
+        relationships: {type: array, items: {type: object, required: [type, target], additionalProperties: true}}
+        properties: {type: object, additionalProperties: true}
+        operation_inputs: {type: object, additionalProperties: true}
+        steps: {type: array, items: {type: string}}
+        components:
+          type: array
+          description: One for each instance, with secrets masked and placeholders for other run-time values.
+          items:
+            type: object
+            additionalProperties: false
+            required: [name]
+            properties:
+              name: {type: string}
+              runs_on: {type: string}
+              configuration: {nullable: true}
+              objects: {type: array, items: {type: object, additionalProperties: true}}
     Secret:
       type: object
       additionalProperties: false
@@ -228,6 +347,18 @@ components:
         name: {type: string}
         updated_at: {type: string, format: date-time}
   responses:
+    Verdict:
+      description: What was found. Problems stop an install; warnings do not.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [valid, problems, warnings]
+            properties:
+              valid: {type: boolean}
+              problems: {$ref: "#/components/schemas/Findings"}
+              warnings: {$ref: "#/components/schemas/Findings"}
     Secret:
       description: All that is ever shown of a secret.
       content:

@@ -7,9 +7,12 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/apiserver/internal/web"
+	"github.com/loopwright/loopwright/drivers/inventory"
 	"github.com/loopwright/loopwright/drivers/policy/builtin"
 	"github.com/loopwright/loopwright/internal/admission"
+	"github.com/loopwright/loopwright/internal/preview"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
@@ -23,20 +26,28 @@ func Description() []byte { return bytes.Clone(description) }
 type api struct {
 	store       *store.Store
 	secrets     *secrets.Vault
+	inventory   inventory.Inventory
+	site        preview.Site
 	policies    *builtin.Store
 	workflowURL func(store.Operation) string
 }
 
 // Register adds the routes. policies is nil when an external engine holds them,
 // and workflowURL leads to an operation in Temporal's Web UI.
-func Register(router gin.IRouter, desk *admission.Desk, policies *builtin.Store, workflowURL func(store.Operation) string) {
-	a := &api{store: desk.Store, secrets: desk.Secrets, policies: policies, workflowURL: workflowURL}
+func Register(router gin.IRouter, desk *admission.Desk, planner *activities.Planner, policies *builtin.Store, workflowURL func(store.Operation) string) {
+	a := &api{
+		store: desk.Store, secrets: desk.Secrets, inventory: desk.Inventory, policies: policies, workflowURL: workflowURL,
+		site: preview.Site{Planner: planner, Secrets: desk.Secrets},
+	}
 	group := router.Group("/api/v1")
 	group.GET("/deployments", web.Handle(a.listDeployments))
 	group.GET("/deployments/:id", web.Handle(a.getDeployment))
 	group.GET("/operations/:id", web.Handle(a.getOperation))
 	group.PUT("/policies/:id", web.Handle(a.requireBuiltInPolicies), web.Handle(a.putPolicy))
 	group.DELETE("/policies/:id", web.Handle(a.requireBuiltInPolicies), web.Handle(a.deletePolicy))
+	group.POST("/validate", web.Handle(a.validate))
+	group.POST("/plan", web.Handle(a.plan))
+	group.GET("/service-types/:id/problems", web.Handle(a.listProblems))
 	group.GET("/secrets", web.Handle(a.listSecrets))
 	group.GET("/secrets/:name", web.Handle(a.getSecret))
 	group.PUT("/secrets/:name", web.Handle(a.putSecret))

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -26,9 +27,11 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(demoCommand(), serveCommand(), sampleTCACommand())
+	root.AddCommand(demoCommand(), serveCommand(), validateCommand(), planCommand(), sampleTCACommand())
 	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "loopwright:", err)
+		if !errors.Is(err, errReported) {
+			fmt.Fprintln(os.Stderr, "loopwright:", err)
+		}
 		os.Exit(1)
 	}
 }

@@ -129,7 +129,7 @@ func (s *server) handlers(steps *activities.Activities) (map[net.Listener]http.H
 				return workflows.Start(ctx, s.temporal, activities.Identify(o))
 			},
 		},
-		Policies: s.site.Policies, Catalog: s.site.catalog, PublicURL: s.settings.API.PublicURL, Log: s.log,
+		Planner: steps.Planner, Policies: s.site.Policies, Catalog: s.site.catalog, PublicURL: s.settings.API.PublicURL, Log: s.log,
 		Checks: map[string]func(context.Context) error{
 			"store": s.store.Ping, "inventory": s.site.Inventory.Ping, "key_value_store": s.site.KV.Ping,
 			"temporal": func(ctx context.Context) error {

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loopwright/loopwright/internal/preview"
+)
+
+func planCommand() *cobra.Command {
+	var (
+		flags  offlineFlags
+		output string
+	)
+	cmd := &cobra.Command{
+		Use:   "plan FILE",
+		Short: "Show offline what installing a blueprint would do",
+		Long: "Show the order of nodes, their steps, each component's configuration and its Kubernetes objects.\n" +
+			"Nothing is created or called, and no secret is read. The file - is standard input.",
+		Example: "  loopwright plan tca.yaml --inputs inputs.yaml\n  loopwright plan tca.yaml --config loopwright.yaml --output json",
+		RunE: func(cmd *cobra.Command, files []string) error {
+			if len(files) != 1 {
+				return errors.New("name one blueprint file, or - for standard input; see loopwright plan --help")
+			}
+			if output != "text" && output != "json" {
+				return fmt.Errorf("--output must be text or json, not %q", output)
+			}
+			shown, err := planFile(cmd, &flags, files[0])
+			if err != nil {
+				return err
+			}
+			return printPlan(cmd, shown, output == "json")
+		},
+	}
+	flags.addTo(cmd)
+	cmd.Flags().StringVarP(&output, "output", "o", "text", "`format`: text or json")
+	return cmd
+}
+
+func planFile(cmd *cobra.Command, flags *offlineFlags, file string) (preview.Plan, error) {
+	site, inputs, err := flags.load(cmd, []string{file})
+	if err != nil {
+		return preview.Plan{}, err
+	}
+	name, source, err := readSource(cmd, file)
+	if err != nil {
+		return preview.Plan{}, err
+	}
+	shown, err := site.Plan(cmd.Context(), preview.Request{File: name, Source: source, Inputs: inputs})
+	shown.Warnings = slices.Insert(shown.Warnings, 0, flags.warnings...)
+	return shown, err
+}
+
+func printPlan(cmd *cobra.Command, shown preview.Plan, asJSON bool) error {
+	if shown.Valid && asJSON {
+		encoder := json.NewEncoder(cmd.OutOrStdout())
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false) // <<topic>> templates stay readable
+		return encoder.Encode(shown)
+	}
+	defer report(cmd, shown.Verdict) // after the plan, where it is seen
+	if !shown.Valid {
+		return errReported
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), shown.Text())
+	return err
+}

@@ -1,0 +1,69 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/loopwright/loopwright/activities"
+	"github.com/loopwright/loopwright/internal/blueprint"
+	"github.com/loopwright/loopwright/internal/plan"
+)
+
+// Plan is what an install would do. Unless it is Valid, it holds only its Verdict.
+type Plan struct {
+	Description string `json:"description,omitempty"`
+	// Nodes are in the order of installation.
+	Nodes   []Node                 `json:"nodes,omitempty"`
+	Outputs map[string]plan.Output `json:"outputs,omitempty"`
+	// Secrets names those that must exist.
+	Secrets []string `json:"secrets,omitempty"`
+	// Note says what will differ in a real install.
+	Note string `json:"note,omitempty"`
+	Verdict
+}
+
+// Node is a node as it was compiled, and what would be done for it.
+type Node struct {
+	plan.Node
+	activities.NodePreview
+}
+
+const note = "Generated names and owner labels are those of a stand-in deployment; each real one gets its own."
+
+// Plan shows what an install would do. An assumed site refuses no blueprint
+// that compiles with its inputs: all that it would hold against one is a warning.
+func (s Site) Plan(ctx context.Context, request Request) (Plan, error) {
+	e := s.examine(request)
+	if e.blueprint == nil {
+		return Plan{Verdict: e.verdict()}, nil
+	}
+	planned := e.apply(*cmp.Or(request.Inputs, &blueprint.Inputs{}))
+	if planned == nil {
+		err := e.checkSecrets(ctx, e.reviewWithoutInputs(false))
+		return Plan{Verdict: e.verdict()}, err
+	}
+	e.reviewForPlan(planned)
+	if err := e.checkSecrets(ctx, planned); err != nil || len(e.problems) > 0 {
+		return Plan{Verdict: e.verdict()}, err
+	}
+	previews, unshown := s.plannerFor(planned).Preview(DeploymentID, Incarnation, planned)
+	e.note(&e.warnings, unshown, "")
+	shown := Plan{Description: planned.Description, Outputs: planned.Outputs, Secrets: planned.Secrets(), Note: note, Verdict: e.verdict()}
+	for i, node := range planned.Nodes {
+		shown.Nodes = append(shown.Nodes, Node{node, previews[i]})
+	}
+	return shown, nil
+}
+
+func (e *examination) reviewForPlan(planned *plan.Plan) {
+	_, here := e.Planner.Review(DeploymentID, Incarnation, planned)
+	e.note(&e.warnings, here.Warnings, "")
+	if !e.Assumed {
+		e.note(&e.problems, here.Problems, "")
+		return
+	}
+	anywhere := e.review(planned).Problems
+	_, lacking := divide(here.Problems, anywhere)
+	e.note(&e.warnings, anywhere, " (an install would be refused)")
+	e.note(&e.warnings, lacking, " (a plain site would refuse it)")
+}
