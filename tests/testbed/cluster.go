@@ -3,7 +3,6 @@ package testbed
 import (
 	"context"
 	"net/netip"
-	"strings"
 	"sync"
 	"testing"
 
@@ -31,7 +30,7 @@ type Cluster struct {
 	// NodeIP is the box's own address: pods reach a test's listeners there, and it serves the node ports.
 	NodeIP netip.Addr
 
-	servers   []*server
+	group
 	apiServer *server
 	images    sync.Map // name -> func() error
 }
@@ -47,11 +46,7 @@ func Kubernetes(t testing.TB) *Cluster {
 		tools.Find(t, program)
 	}
 	c, err := sharedCluster()
-	t.Cleanup(func() {
-		if t.Failed() {
-			t.Log("server logs (LOOPWRIGHT_TESTBED_LOGS=DIR keeps them whole):\n" + c.logTails())
-		}
-	})
+	c.logOnFailure(t)
 	require.NoError(t, err, "start the cluster")
 	return c
 }
@@ -104,12 +99,4 @@ func (c *Cluster) RestartAPIServer(t testing.TB) {
 	require.NoError(t, c.apiServer.kill())
 	require.NoError(t, c.apiServer.start())
 	require.NoError(t, c.await("the API server", c.apiServerReady))
-}
-
-func (c *Cluster) logTails() string {
-	var tails []string
-	for _, s := range c.servers {
-		tails = append(tails, s.logTail())
-	}
-	return strings.Join(tails, "\n")
 }

@@ -3,14 +3,11 @@ package testbed
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -115,36 +112,6 @@ func (c *Cluster) startNode() error {
 		return err
 	}
 	return c.await("the node", c.nodeReady)
-}
-
-func (c *Cluster) start(servers ...*server) error {
-	for _, s := range servers {
-		if err := s.start(); err != nil {
-			return err
-		}
-		c.servers = append(c.servers, s)
-	}
-	return nil
-}
-
-// await polls until check passes, and gives up early if a server has died.
-func (c *Cluster) await(what string, check func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	for {
-		err := check(ctx)
-		if err == nil {
-			return nil
-		}
-		if i := slices.IndexFunc(c.servers, func(s *server) bool { return !s.running() }); i >= 0 {
-			return fmt.Errorf("waiting for %s: %s has exited", what, c.servers[i].program)
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("waiting for %s: %w", what, err)
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
 }
 
 func (c *Cluster) apiServerReady(ctx context.Context) error {

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -54,26 +55,8 @@ func buildStatic(program string) ([]byte, error) {
 	return os.ReadFile(binary)
 }
 
-// importImage hands containerd a one-layer archive in the format of docker save.
 func importImage(name string, app []byte, entrypoint ...string) error {
-	root, err := busyboxRoot()
-	if err != nil {
-		return err
-	}
-	if app != nil {
-		root["app"] = &fstest.MapFile{Data: app, Mode: 0o755}
-	}
-	layer, err := archive(root)
-	if err != nil {
-		return err
-	}
-	image, err := archive(fstest.MapFS{
-		"layer.tar": {Data: layer},
-		"config.json": {Data: fmt.Appendf(nil,
-			`{"architecture": %q, "os": "linux", "config": {"Env": ["PATH=/bin"], "Cmd": ["%s"]}, "rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`,
-			runtime.GOARCH, strings.Join(entrypoint, `", "`), sha256.Sum256(layer))},
-		"manifest.json": {Data: fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, name)},
-	})
+	image, err := imageArchive(name, app, imageConfig{Cmd: entrypoint})
 	if err != nil {
 		return err
 	}
@@ -81,6 +64,39 @@ func importImage(name string, app []byte, entrypoint ...string) error {
 	load.Stdin = bytes.NewReader(image)
 	_, err = output(load)
 	return err
+}
+
+// imageConfig is the part of an image that says how to run it.
+type imageConfig struct {
+	Cmd, Env              []string
+	ExposedPorts, Volumes map[string]struct{}
+}
+
+// imageArchive returns a one-layer image in the format of docker save.
+func imageArchive(name string, app []byte, config imageConfig) ([]byte, error) {
+	root, err := busyboxRoot()
+	if err != nil {
+		return nil, err
+	}
+	if app != nil {
+		root["app"] = &fstest.MapFile{Data: app, Mode: 0o755}
+	}
+	layer, err := archive(root)
+	if err != nil {
+		return nil, err
+	}
+	config.Env = append(config.Env, "PATH=/bin")
+	encoded, err := json.Marshal(config)
+	if err != nil {
+		return nil, err
+	}
+	return archive(fstest.MapFS{
+		"layer.tar": {Data: layer},
+		"config.json": {Data: fmt.Appendf(nil,
+			`{"architecture": %q, "os": "linux", "comment": %q, "config": %s, "rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`,
+			runtime.GOARCH, name, encoded, sha256.Sum256(layer))},
+		"manifest.json": {Data: fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, name)},
+	})
 }
 
 func busyboxRoot() (fstest.MapFS, error) {

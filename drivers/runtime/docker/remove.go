@@ -1,0 +1,61 @@
+package docker
+
+import (
+	"context"
+
+	"github.com/containerd/errdefs"
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/client"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/loopwright/loopwright/drivers/runtime"
+)
+
+// stopSeconds is how long a program has between its stop signal and SIGKILL.
+const stopSeconds = 10
+
+// Remove stops and deletes the owner's containers, with their anonymous
+// volumes. An image that is to go with them stays if anything else uses it.
+func (r *Runtime) Remove(ctx context.Context, owner runtime.Owner) error {
+	containers, err := r.containers(ctx, owner)
+	if err != nil {
+		return err
+	}
+	return r.removeAll(ctx, containers)
+}
+
+func (r *Runtime) removeAll(ctx context.Context, containers map[string]container.Summary) error {
+	var removals errgroup.Group
+	var image string
+	for name, found := range containers {
+		image = found.Labels[removeImageLabel]
+		removals.Go(func() error {
+			if err := r.removeContainer(ctx, found.ID); err != nil && !errdefs.IsNotFound(err) {
+				return r.failed("remove "+name, err)
+			}
+			return nil
+		})
+	}
+	if err := removals.Wait(); err != nil || image == "" {
+		return err
+	}
+	_, err := r.engine.ImageRemove(ctx, image, client.ImageRemoveOptions{PruneChildren: true})
+	if err != nil && !errdefs.IsNotFound(err) && !errdefs.IsConflict(err) {
+		return r.failed("remove image "+image, err)
+	}
+	return nil
+}
+
+func (r *Runtime) removeContainer(ctx context.Context, id string) error {
+	// Stopping is a courtesy. If it fails, so will the removal, or else it did not matter.
+	_, _ = r.engine.ContainerStop(ctx, id, client.ContainerStopOptions{Timeout: new(stopSeconds)})
+	for {
+		_, err := r.engine.ContainerRemove(ctx, id, client.ContainerRemoveOptions{Force: true, RemoveVolumes: true})
+		if !errdefs.IsConflict(err) || !mentions(err, "already in progress") {
+			return err
+		}
+		if err := pause(ctx, firstPoll); err != nil {
+			return err
+		}
+	}
+}
