@@ -14,7 +14,12 @@ const memberships = `
 
 // furnishing runs in the new database, as one transaction. Only with it can the
 // logins get in, so nobody ever sees a database that is half made.
+//
+// It has a connection of its own, and so may outlast the survey's lock. The
+// comment locks the database against the next attempt, and against a drop.
 const furnishing = `
+	COMMENT ON DATABASE {database} IS 'Made by Loopwright';
+
 	REVOKE ALL ON DATABASE {database} FROM PUBLIC;
 	GRANT CONNECT ON DATABASE {database} TO {readers};
 	GRANT TEMPORARY ON DATABASE {database} TO {writers};

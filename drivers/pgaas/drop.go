@@ -1,8 +1,6 @@
 package pgaas
 
-import (
-	"context"
-)
+import "context"
 
 // Drop removes the database and the roles that the owner made, and ends their
 // sessions. It spares all else, and may find nothing.
@@ -25,13 +23,16 @@ func (s Server) Drop(ctx context.Context, database Name, owner string, veto func
 
 // dropDatabase does without WITH (FORCE), which servers before 13 lack.
 func (v *survey) dropDatabase(ctx context.Context) error {
+	// Sessions without a user are the server's own, which DROP DATABASE ends itself.
+	evict := `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename IS NOT NULL AND datname = ` + literal(string(v.name))
 	if !v.halfDropped {
-		if err := v.exec(ctx, v.name.expand(`ALTER DATABASE {database} ALLOW_CONNECTIONS false`)); err != nil {
+		// The comment waits for an interrupted furnishing, and the eviction ends whatever else holds a lock.
+		closing := v.name.expand(`COMMENT ON DATABASE {database} IS 'Being dropped by Loopwright'; ALTER DATABASE {database} ALLOW_CONNECTIONS false`)
+		if err := v.exec(ctx, evict, closing); err != nil {
 			return err
 		}
 	}
-	// Sessions without a user are the server's own, which DROP DATABASE ends itself.
-	if _, err := v.conn.Exec(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1 AND usename IS NOT NULL`, string(v.name)); err != nil {
+	if err := v.exec(ctx, evict); err != nil {
 		return err
 	}
 	return v.exec(ctx, v.name.expand(`DROP DATABASE {database}`))

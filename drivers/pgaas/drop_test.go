@@ -39,7 +39,7 @@ func (s site) testDropWithSessions(t *testing.T) {
 	require.NoError(t, s.driver.Create(t.Context(), db, "me", password))
 	writer, err := s.Connect(t, string(db), db.Admin(), password(db.Admin()))
 	require.NoError(t, err)
-	_, err = writer.Exec(t.Context(), `BEGIN; CREATE TABLE unfinished ()`)
+	_, err = writer.Exec(t.Context(), `BEGIN; CREATE TABLE unfinished (); ALTER DATABASE busy CONNECTION LIMIT 50`)
 	require.NoError(t, err)
 	_, err = s.Connect(t, string(db), "postgres", s.Password)
 	require.NoError(t, err)

@@ -64,8 +64,8 @@ func (s Server) Inspect(ctx context.Context, database Name, owner string) (origi
 	return origin, err
 }
 
-// withSurvey runs work alone. The lock also outlasts any statement of an
-// attempt that was cut off, so none can take effect behind work's back.
+// withSurvey runs work alone. If an attempt is cut off, its lock lasts until its
+// statement is over, so a late CREATE DATABASE cannot land behind work's back.
 func (s Server) withSurvey(ctx context.Context, database Name, owner string, work func(*survey) error) error {
 	if err := database.Check(); err != nil {
 		return fault.Permanentf("a database's name %w", err)
