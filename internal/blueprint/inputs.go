@@ -2,6 +2,8 @@ package blueprint
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -49,7 +51,13 @@ func readInputsFile(file string, source []byte, r *report.Report) *document.Valu
 			return root
 		}
 		if strings.EqualFold(filepath.Ext(file), ".json") {
-			r.Errorf(report.Start(), "cannot read the JSON: %v", err)
+			at := report.Start()
+			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+				// Only the message has the position, since the offset counts in text that was tidied.
+				_, _ = fmt.Sscanf(err.Error(), "line %d, column %d:", &at.Line, &at.Column)
+				err = syntax
+			}
+			r.Errorf(at, "cannot read the JSON: %v", err)
 			return nil
 		}
 	}

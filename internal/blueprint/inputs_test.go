@@ -141,8 +141,18 @@ func TestInputsFiles(t *testing.T) {
 	_, _, err := blueprint.ParseInputs("i.yaml", []byte("- a"))
 	assert.EqualError(t, err, "i.yaml:1:1: an inputs file must be a map of names to values, not a list")
 	_, _, err = blueprint.ParseInputs("i.json", []byte("{\n\"a\": 1,}"))
-	assert.ErrorContains(t, err, "line 2, column 8")
+	assert.ErrorContains(t, err, "i.json:2:8: cannot read the JSON: invalid character")
 	_, _, err = blueprint.ParseInputs("i.yaml", []byte("password: *hunter2"))
 	require.ErrorContains(t, err, "i.yaml:1:11")
 	assert.NotContains(t, err.Error(), "hunter2")
+}
+
+func TestAnInputsFileWarnsOfWhatIsNotKeptAsWritten(t *testing.T) {
+	_, warnings, err := blueprint.ParseInputs("i.yaml", []byte("version: 1.10\na: 1\na: 2"))
+	require.NoError(t, err)
+	assert.Regexp(t, `^i.yaml:1:10: .*; i.yaml:3:1: `, warnings.Error())
+
+	_, warnings, err = blueprint.ParseInputs("i.json", []byte(`{"ratio": 1.10}`))
+	require.NoError(t, err)
+	assert.Empty(t, warnings)
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,7 +53,7 @@ func (d desk) run(stdin string, args ...string) outcome {
 func TestOfflineValidate(t *testing.T) {
 	d := newDesk(t, map[string]string{
 		"good.yaml":   blueprint,
-		"bad.yaml":    strings.Replace(blueprint, "9091:0", "http", 1) + "workflows: {a: b}\n",
+		"bad.yaml":    strings.Replace(blueprint, `"9091:0"`, `http, "9091:0"`, 1) + "workflows: {a: b}\n",
 		"inputs.yaml": "imaeg: x\n",
 		"site.yaml":   "",
 	})
@@ -104,6 +105,7 @@ func TestOfflinePlansOfRealBlueprints(t *testing.T) {
 	corpus := corpustest.Blueprints(t)
 	files, err := filepath.Glob(filepath.Join(corpus, "*.yaml"))
 	require.NoError(t, err)
+	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, ".inputs.yaml") })
 	require.Len(t, files, 119)
 	var accepted []string
 	for _, file := range files {
