@@ -75,7 +75,7 @@ func TestStartRefusals(t *testing.T) {
 	c.Ports[0].Host = 30400
 	assertPermanent(t, start(c), "Service xrival", "30400", "choose another host port")
 	c.Ports[0].Host = 80
-	assertPermanent(t, start(c), "30000-32767", "correct the blueprint")
+	assertPermanent(t, start(c), "30000-32767", "choose a host port in that range")
 
 	nowhere := f.newDriver(kubernetes.Options{Namespace: "absent"})
 	assertPermanent(t, nowhere.Start(f.ctx, c), `"absent"`, "create the namespace")
