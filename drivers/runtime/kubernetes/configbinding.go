@@ -31,8 +31,8 @@ func (r *Runtime) ExposeConfigBinding(ctx context.Context, installation string, 
 	if !address.IsGlobalUnicast() {
 		return fault.Permanentf("pods cannot reach config binding at %s; give an address of this machine on the cluster's network", address)
 	}
-	wanted := r.site.bindingService(installation, address)
-	service, err := converge(ctx, r.core.Services(r.site.namespace), wanted, func(have *corev1.Service) {
+	wanted := r.bindingService(installation, address)
+	service, err := converge(ctx, r.core.Services(r.namespace), wanted, func(have *corev1.Service) {
 		have.Spec.Selector = nil
 		if !slices.EqualFunc(have.Spec.Ports, wanted.Spec.Ports, samePort) {
 			have.Spec.Ports = wanted.Spec.Ports
@@ -45,7 +45,7 @@ func (r *Runtime) ExposeConfigBinding(ctx context.Context, installation string, 
 		return fault.Permanentf("%s cannot lead to the %s address %s; delete it, and it is made anew", describe(service), familyOf(address), address)
 	}
 	slice := bindingSlice(service, address, httpPort, httpsPort)
-	_, err = converge(ctx, r.discovery.EndpointSlices(r.site.namespace), slice, func(have *discoveryv1.EndpointSlice) {
+	_, err = converge(ctx, r.discovery.EndpointSlices(r.namespace), slice, func(have *discoveryv1.EndpointSlice) {
 		have.Labels = labels.Merge(have.Labels, slice.Labels)
 		have.OwnerReferences, have.Endpoints, have.Ports = slice.OwnerReferences, slice.Endpoints, slice.Ports
 	})

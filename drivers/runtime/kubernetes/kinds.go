@@ -37,7 +37,7 @@ type ownedKinds struct {
 }
 
 func (r *Runtime) kindsOf(owner runtime.Owner) ownedKinds {
-	namespace, selector := r.site.namespace, ownerLabels(owner).String()
+	namespace, selector := r.namespace, ownerLabels(owner).String()
 	return ownedKinds{
 		deployments:  newKind("Deployments", r.apps.Deployments(namespace), selector),
 		replicaSets:  newKind("ReplicaSets", r.apps.ReplicaSets(namespace), selector),

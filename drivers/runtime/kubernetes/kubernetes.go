@@ -116,7 +116,7 @@ func New(options Options) (*Runtime, error) {
 
 // Target is the API server's URL and the namespace.
 func (r *Runtime) Target() string {
-	return "kubernetes:" + r.server + "/namespaces/" + r.site.namespace
+	return "kubernetes:" + r.server + "/namespaces/" + r.namespace
 }
 
 // credentials never falls back on ~/.kube/config or $KUBECONFIG: whichever
