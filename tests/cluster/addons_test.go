@@ -34,8 +34,7 @@ node_templates:
         cert_type: P12
         external_certificate_parameters: {common_name: app.example.org, sans: "app,app.dcae"}
       docker_config:
-        ports: ["8080:0"]
-        envs: {PORT: 8080}
+        ports: ["11011:0"]
         volumes: [{config_volume: {name: filebeat-conf}, container: {bind: /settings}}]
         healthcheck: {type: http, endpoint: /status}
 `
