@@ -107,7 +107,7 @@ func (v *previewer) component(d *draft) ComponentPreview {
 	if !renders || len(d.Problems) > 0 {
 		return preview
 	}
-	if problems := append(findings.Problems, v.site.Runtimes.check(d.host, c)...); len(problems) > 0 {
+	if problems := slices.Concat(findings.Problems, v.site.Runtimes.check(d.host, c)); len(problems) > 0 {
 		v.warnf(d.node, "its objects are not shown, since they depend on values that only exist at run time; with placeholders, %s", strings.Join(problems, "; "))
 		return preview
 	}

@@ -1,8 +1,6 @@
 package activities
 
 import (
-	"path"
-
 	"github.com/loopwright/loopwright/drivers/dmaap"
 	"github.com/loopwright/loopwright/drivers/pgaas"
 	"github.com/loopwright/loopwright/drivers/runtime"
@@ -28,11 +26,6 @@ func (p *Planner) Equipped(planned *plan.Plan) *Planner {
 		case nodes.IsComponent(node) && home != nil:
 			c, _ := nodes.DecodeComponent(node, runtime.Owner{})
 			runtimes.Clusters[c.Location] = anyCluster{home}
-			for _, volume := range c.Volumes {
-				if volume.HostPath != "" && !path.IsAbs(volume.HostPath) { // which is a problem already, and not the site's
-					runtimes.HostPaths = append(runtimes.HostPaths, volume.HostPath)
-				}
-			}
 		case node.Is(nodes.DatabaseType):
 			database, _ := nodes.DecodeDatabase(node)
 			needServer(database.Writer)

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/loopwright/loopwright/internal/version"
 )
 
 func main() {
@@ -21,6 +23,7 @@ func main() {
 		Use:           "loopwright",
 		Short:         "Install and uninstall DCAE components from their blueprints, durably",
 		Example:       "  loopwright demo",
+		Version:       version.Current().Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

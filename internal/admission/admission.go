@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -154,13 +155,11 @@ func (d *Desk) plan(ctx context.Context, order Order, source inventory.Blueprint
 	}
 	incarnation := store.NewIncarnation()
 	components, findings := d.Reviewer.Review(order.DeploymentID, incarnation, planned)
-	for _, name := range planned.Secrets() {
-		if _, err := d.Secrets.Describe(ctx, name); errors.Is(err, secrets.ErrNotFound) {
-			findings.Problemf("there is no secret %s: create it with PUT /api/v1/secrets/%[1]s", name)
-		} else if err != nil {
-			return store.NewDeployment{}, err
-		}
+	missing, err := d.Secrets.Missing(ctx, planned.Secrets())
+	if err != nil {
+		return store.NewDeployment{}, err
 	}
+	findings.Problems = append(findings.Problems, slices.Sorted(maps.Values(missing))...)
 	if len(findings.Problems) > 0 {
 		return store.NewDeployment{}, refuse(Invalid, "The blueprint cannot be installed here: %s", strings.Join(abridge(findings.Problems), "; "))
 	}

@@ -15,12 +15,16 @@ func (s stages) volumes() (volumes []runtime.Volume) {
 		if plan.Deferred(item.value) {
 			continue
 		}
+		known := len(item.findings.Problems)
 		container := item.section("container")
 		volume := runtime.Volume{
 			HostPath:  item.section("host").get("path").absolutePath(),
 			ConfigMap: item.section("config_volume").get("name").text(),
 			MountPath: container.get("bind").absolutePath(),
 			ReadOnly:  container.get("mode").text() == "ro",
+		}
+		if len(item.findings.Problems) > known {
+			continue
 		}
 		if volume.MountPath == "" || (volume.HostPath == "") == (volume.ConfigMap == "") {
 			item.mustBe("a container.bind with either a host.path or a config_volume.name")

@@ -110,3 +110,13 @@ func TestPolicyNodes(t *testing.T) {
 	assert.Equal(t, map[string]string{"a": "1"}, filter.ConfigAttributes)
 	assert.Len(t, findings.Problems, 1)
 }
+
+func TestVolumes(t *testing.T) {
+	c, findings := nodes.DecodeComponent(node(t, nodes.ComponentType, `"docker_config": {"volumes": [
+		{"host": {"path": "/data/../etc"}, "container": {"bind": "/a", "mode": "ro"}},
+		{"config_volume": {"name": "settings"}, "container": {"bind": "/b"}},
+		{"host": {"path": "relative"}, "container": {"bind": "/c"}},
+		{"container": {"bind": "/d"}}]}`, ""), runtime.Owner{})
+	assert.Equal(t, []runtime.Volume{{HostPath: "/etc", MountPath: "/a", ReadOnly: true}, {ConfigMap: "settings", MountPath: "/b"}}, c.Volumes)
+	assert.Len(t, findings.Problems, 2)
+}

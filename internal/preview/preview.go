@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/loopwright/loopwright/activities"
@@ -90,14 +90,11 @@ func (e *examination) checkSecrets(ctx context.Context, planned *plan.Plan) erro
 	if e.Secrets == nil {
 		return nil
 	}
-	for _, name := range planned.Secrets() {
-		if _, err := e.Secrets.Describe(ctx, name); errors.Is(err, secrets.ErrNotFound) {
-			e.problems = append(e.problems, e.locate.Secret(name, fmt.Sprintf("there is no secret %s: create it with PUT /api/v1/secrets/%[1]s", name)))
-		} else if err != nil {
-			return err
-		}
+	missing, err := e.Secrets.Missing(ctx, planned.Secrets())
+	for _, name := range slices.Sorted(maps.Keys(missing)) {
+		e.problems = append(e.problems, e.locate.Secret(name, missing[name]))
 	}
-	return nil
+	return err
 }
 
 func (e *examination) verdict() Verdict {

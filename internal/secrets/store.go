@@ -70,6 +70,19 @@ func (v *Vault) Describe(ctx context.Context, name string) (Entry, error) {
 	return scanEntry(v.db.Reader().QueryRowContext(ctx, `SELECT name, updated_at FROM secrets WHERE name = $1`, name))
 }
 
+// Missing returns, for each of the names that no secret has, a line that says so.
+func (v *Vault) Missing(ctx context.Context, names []string) (map[string]string, error) {
+	missing := map[string]string{}
+	for _, name := range names {
+		if _, err := v.Describe(ctx, name); errors.Is(err, ErrNotFound) {
+			missing[name] = fmt.Sprintf("there is no secret %s: create it with PUT /api/v1/secrets/%[1]s", name)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return missing, nil
+}
+
 // List returns every entry, by name.
 func (v *Vault) List(ctx context.Context) ([]Entry, error) {
 	return database.All(ctx, v.db.Reader(), scanEntry, `SELECT name, updated_at FROM secrets ORDER BY name`)
