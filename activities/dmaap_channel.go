@@ -81,7 +81,7 @@ func (s *step) holdChannel(ctx context.Context, ref dmaap.Ref) (found []dmaap.Ch
 		return nil, err
 	}
 	err = s.awaitPeers(ctx, func() (string, error) {
-		peers, err := notedPeersOf(ctx, s, entry, func(held dmaap.Ref) bool { return held.Kind == ref.Kind })
+		peers, err := peersOf(ctx, s, entry, func(held dmaap.Ref) bool { return held.Kind == ref.Kind })
 		if err != nil {
 			return "", err
 		}
@@ -134,7 +134,7 @@ func (s *step) releaseChannel(ctx context.Context, r store.Resource) error {
 }
 
 func (s *step) deleteIfUnused(ctx context.Context, r store.Resource, channel dmaap.Channel) error {
-	peers, err := notedPeersOf(ctx, s, r, func(held dmaap.Ref) bool { return held.Matches(channel) })
+	peers, err := peersOf(ctx, s, r, func(held dmaap.Ref) bool { return held.Matches(channel) })
 	if err != nil {
 		return err
 	}

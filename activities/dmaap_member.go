@@ -89,7 +89,7 @@ func (s *step) join(ctx context.Context, channel dmaap.Channel, wanted dmaap.Mem
 // awaitTurnToJoin waits until every older entry for the same knows its member, or is undone.
 func (s *step) awaitTurnToJoin(ctx context.Context, entry store.Resource, handle membership) error {
 	return s.awaitPeers(ctx, func() (string, error) {
-		peers, err := notedPeersOf(ctx, s, entry, func(other membership) bool { return other == handle })
+		peers, err := peersOf(ctx, s, entry, func(other membership) bool { return other == handle })
 		for _, p := range peers {
 			order := cmp.Or(p.RecordedAt.Compare(entry.RecordedAt), cmp.Compare(p.incarnation, s.operation.Incarnation), cmp.Compare(p.Position, entry.Position))
 			if p.note == "" && order < 0 {

@@ -37,35 +37,39 @@ func peersOf[H any](ctx context.Context, s *step, own store.Resource, relevant f
 			return peers, err
 		}
 		for _, deployment := range page {
-			resources, err := s.store.Resources(ctx, deployment.Incarnation)
+			found, err := peersIn(ctx, s, deployment, own, relevant)
 			if err != nil {
 				return nil, err
 			}
-			for _, r := range resources {
-				p := peer[H]{Resource: r, deployment: deployment.ID, incarnation: deployment.Incarnation}
-				isOwn := p.incarnation == s.operation.Incarnation && r.Position == own.Position
-				if isOwn || r.Kind != own.Kind || !s.sameTarget(r.Target, s.site.DMaaP.Target()) {
-					continue
-				}
-				if err := json.Unmarshal(r.Handle, &p.handle); err != nil {
-					return nil, err
-				}
-				if relevant(p.handle) {
-					peers = append(peers, p)
-				}
-			}
+			peers = append(peers, found...)
 		}
 		after = page[len(page)-1].ID
 	}
 }
 
-// notedPeersOf is peersOf, with the notes read.
-func notedPeersOf[H any](ctx context.Context, s *step, own store.Resource, relevant func(H) bool) ([]peer[H], error) {
-	peers, err := peersOf(ctx, s, own, relevant)
-	for i := 0; err == nil && i < len(peers); i++ {
-		peers[i].note, err = s.noteOn(ctx, peers[i].incarnation, peers[i].Resource)
+func peersIn[H any](ctx context.Context, s *step, d store.Deployment, own store.Resource, relevant func(H) bool) (peers []peer[H], err error) {
+	resources, err := s.store.Resources(ctx, d.Incarnation)
+	if err != nil {
+		return nil, err
 	}
-	return peers, err
+	for _, r := range resources {
+		isOwn := d.Incarnation == s.operation.Incarnation && r.Position == own.Position
+		if isOwn || r.Kind != own.Kind || !s.sameTarget(r.Target, s.site.DMaaP.Target()) {
+			continue
+		}
+		p := peer[H]{Resource: r, deployment: d.ID, incarnation: d.Incarnation}
+		if err := json.Unmarshal(r.Handle, &p.handle); err != nil {
+			return nil, err
+		}
+		if !relevant(p.handle) {
+			continue
+		}
+		if p.note, err = s.noteOn(ctx, d.Incarnation, r); err != nil {
+			return nil, err
+		}
+		peers = append(peers, p)
+	}
+	return peers, nil
 }
 
 // enlist writes an entry to the undo log ahead of any call, so that peers see it.
