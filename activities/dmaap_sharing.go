@@ -14,10 +14,7 @@ import (
 // alike. The undo logs tell them of each other. Each side writes its own entry
 // or note before it reads the others', so of two that race, one sees the other.
 
-const (
-	deploymentsPerPage = 500
-	peerPollInterval   = 500 * time.Millisecond
-)
+const peerPollInterval = 500 * time.Millisecond
 
 // peer is an entry in some deployment's undo log.
 type peer[H any] struct {
@@ -31,40 +28,24 @@ type peer[H any] struct {
 
 // peersOf returns the other entries of own's kind on this bus controller whose handles are relevant.
 func peersOf[H any](ctx context.Context, s *step, own store.Resource, relevant func(H) bool) (peers []peer[H], err error) {
-	for after := ""; ; {
-		page, err := s.store.Deployments(ctx, after, deploymentsPerPage)
-		if err != nil || len(page) == 0 {
-			return peers, err
-		}
-		for _, deployment := range page {
-			found, err := peersIn(ctx, s, deployment, own, relevant)
-			if err != nil {
-				return nil, err
-			}
-			peers = append(peers, found...)
-		}
-		after = page[len(page)-1].ID
-	}
-}
-
-func peersIn[H any](ctx context.Context, s *step, d store.Deployment, own store.Resource, relevant func(H) bool) (peers []peer[H], err error) {
-	resources, err := s.store.Resources(ctx, d.Incarnation)
+	holdings, err := s.store.Holdings(ctx, own.Kind)
 	if err != nil {
 		return nil, err
 	}
-	for _, r := range resources {
-		isOwn := d.Incarnation == s.operation.Incarnation && r.Position == own.Position
-		if isOwn || r.Kind != own.Kind || !s.sameTarget(r.Target, s.site.DMaaP.Target()) {
+	for _, h := range holdings {
+		r := h.Resource
+		isOwn := h.Incarnation == s.operation.Incarnation && r.Position == own.Position
+		if isOwn || !s.sameTarget(r.Target, s.site.DMaaP.Target()) {
 			continue
 		}
-		p := peer[H]{Resource: r, deployment: d.ID, incarnation: d.Incarnation}
+		p := peer[H]{Resource: r, deployment: h.DeploymentID, incarnation: h.Incarnation}
 		if err := json.Unmarshal(r.Handle, &p.handle); err != nil {
 			return nil, err
 		}
 		if !relevant(p.handle) {
 			continue
 		}
-		if p.note, err = s.noteOn(ctx, d.Incarnation, r); err != nil {
+		if p.note, err = s.noteOn(ctx, h.Incarnation, r); err != nil {
 			return nil, err
 		}
 		peers = append(peers, p)

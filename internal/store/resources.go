@@ -40,11 +40,20 @@ type Attempt struct {
 	earlier     int64 // in_flight_until as earlier attempts left it
 }
 
-const selectResources = `SELECT position, node, instance, kind, name, target, handle, confirmed, in_flight_until, recorded_at FROM resources `
+const (
+	resourceColumns = `position, node, instance, kind, name, target, handle, confirmed, in_flight_until, recorded_at`
+	selectResources = `SELECT ` + resourceColumns + ` FROM resources `
+)
+
+func (r *Resource) columns() []any {
+	return []any{
+		&r.Position, &r.Node, &r.Number, &r.Kind, &r.Name, &r.Target, jsonText{&r.Handle}, &r.Confirmed,
+		millis{&r.InFlightUntil}, millis{&r.RecordedAt},
+	}
+}
 
 func scanResource(row database.Row) (r Resource, err error) {
-	err = row.Scan(&r.Position, &r.Node, &r.Number, &r.Kind, &r.Name, &r.Target, jsonText{&r.Handle}, &r.Confirmed,
-		millis{&r.InFlightUntil}, millis{&r.RecordedAt})
+	err = row.Scan(r.columns()...)
 	return r, orNotFound(err)
 }
 

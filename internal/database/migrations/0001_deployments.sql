@@ -64,6 +64,7 @@ CREATE TABLE resources (
     PRIMARY KEY (incarnation, position),
     UNIQUE (incarnation, node, instance, kind, name)
 );
+CREATE INDEX resources_by_kind ON resources (kind, name);
 
 -- Operations outlive their deployment, since status URLs answer for good.
 CREATE TABLE operations (
