@@ -36,11 +36,10 @@ func TestSecretReachesItsComponentAndNothingElse(t *testing.T) {
 	// A secret that ends up in an error is masked there.
 	assert.Contains(t, s.Fails(s.Install("misused", typeID, harness.Inputs{"image": reference})), "image ********")
 
-	seen := put.Body + s.Output()
+	assert.NotContains(t, put.Body+s.Output(), secret)
 	for _, route := range []string{"/api/v1/secrets", "/api/v1/secrets/db.password", "/api/v1/deployments/loop", "/api/v1/operations/" + install.ID()} {
-		seen += harness.Do(t, http.MethodGet, s.URL(route), "").Body
+		assert.NotContains(t, harness.Do(t, http.MethodGet, s.URL(route), "").Body, secret)
 	}
-	assert.NotContains(t, seen, secret)
 	databases, err := filepath.Glob(filepath.Join(filepath.Dir(s.DataDir()), "*", "*.db*"))
 	require.NoError(t, err)
 	require.NotEmpty(t, databases)
