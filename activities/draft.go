@@ -66,6 +66,7 @@ func (l *layout) draft(node plan.Node, number int) *draft {
 	d := &draft{layout: l, node: node, instance: instance, owner: l.ownerOf(l.deploymentID, l.incarnation, instance)}
 	if handle, found := nearest(l.known.nodeTypes, node.Type, node.Ancestors); found {
 		handle(d)
+		d.Add(nodes.CheckSecrets(node))
 	}
 	for i, relationship := range node.Relationships {
 		if handle, found := nearest(l.known.relationships, relationship.Type, relationship.Ancestors); found {

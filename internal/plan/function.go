@@ -47,6 +47,11 @@ func Deferred(value any) bool {
 	return anyCall(value, func(string, any) bool { return true })
 }
 
+// ReadsSecret reports whether value holds, at any depth, a get_secret.
+func ReadsSecret(value any) bool {
+	return anyCall(value, func(name string, _ any) bool { return name == GetSecret })
+}
+
 // Secrets returns the names of the secrets that the plan reads, sorted.
 func (p *Plan) Secrets() []string {
 	names := map[string]bool{}

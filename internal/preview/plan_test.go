@@ -57,8 +57,8 @@ func TestAnAssumedSiteListsWhatItLacks(t *testing.T) {
 
 func TestAComponentThatCannotBeRenderedStillPlans(t *testing.T) {
 	for port, warning := range map[string]string{
-		`{get_input: given}`: `^b:13:31: .*ports\[0\] must be .*\(an install would be refused\)$`,
-		`{get_secret: port}`: `^b:8:3: node web: its objects are not shown, since they depend on values that only exist at run time`,
+		`{get_input: given}`:            `^b:13:31: .*ports\[0\] must be .*\(an install would be refused\)$`,
+		`{get_attribute: [SELF, port]}`: `^b:8:3: node web: its objects are not shown, since they depend on values that only exist at run time`,
 	} {
 		shown := planOf(t, plainCluster(t, true), header+`      docker_config: {ports: [{concat: ["80:", `+port+`]}]}`, "given: x")
 		require.True(t, shown.Valid)

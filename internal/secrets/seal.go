@@ -51,19 +51,25 @@ func (v *Vault) unseal(scope string, sealed []byte) (plain []byte, ok bool) {
 	return plain, err == nil
 }
 
-// SealJSON encrypts each string of a document that holds one of the secrets.
-// Only UnsealJSON with the same scope can read them.
+// SealJSON encrypts each string of a document that holds one of the secrets, and
+// then the whole if a secret reaches beyond one string, as in JSON text that is
+// itself a secret. Only UnsealJSON with the same scope can read the result.
 func (v *Vault) SealJSON(scope string, document []byte, secrets *Set) []byte {
 	if secrets.Empty() {
 		return document
 	}
-	return jsonString.ReplaceAllFunc(document, func(literal []byte) []byte {
+	seal := func(part []byte) []byte { return []byte(`"` + v.seal(scope, part) + `"`) }
+	sealed := jsonString.ReplaceAllFunc(document, func(literal []byte) []byte {
 		var text string
-		if json.Unmarshal(literal, &text) != nil || !secrets.In(text) {
-			return literal
+		if json.Unmarshal(literal, &text) == nil && secrets.In(text) || secrets.In(string(literal)) {
+			return seal(literal)
 		}
-		return []byte(`"` + v.seal(scope, literal) + `"`)
+		return literal
 	})
+	if secrets.reachBeyondStrings(string(document)) {
+		return seal(sealed)
+	}
+	return sealed
 }
 
 // UnsealJSON undoes SealJSON, and adds what it reveals to found, unless that is
@@ -81,6 +87,16 @@ func (v *Vault) UnsealJSON(scope string, document []byte, found *Set) []byte {
 		if found != nil && json.Unmarshal(plain, &text) == nil {
 			found.Add(text)
 		}
-		return plain
+		return v.UnsealJSON(scope, plain, found)
+	})
+}
+
+// MaskJSON puts Mask in the place of all that is sealed, and needs no key.
+func MaskJSON(document []byte) []byte {
+	return jsonString.ReplaceAllFunc(document, func(literal []byte) []byte {
+		if bytes.HasPrefix(literal[1:], []byte(sealPrefix)) {
+			return []byte(`"` + Mask + `"`)
+		}
+		return literal
 	})
 }

@@ -67,6 +67,26 @@ func TestComponentReadsItsOwnSealedSecretsOnly(t *testing.T) {
 	}
 }
 
+func TestSecretIsSealedWhereverItStandsInTheText(t *testing.T) {
+	vault := storetest.Vault(t, databasetest.Open(t))
+	for secret, document := range map[string]string{
+		`{"password": "hunter2"}`: `{"password": "hunter2"}`,
+		`"a": "hunter2", "b"`:     `{"a": "hunter2", "b": "other"}`,
+		`4711`:                    `{"pin": 4711, "again": "4711", "b": "other"}`,
+		`hunter2\u00e4`:           `{"a": "hunter2\u00e4"}`,
+		`'hunter2"`:               `"['\\'hunter2\"']"`,
+	} {
+		var touched, found secrets.Set
+		touched.Add(secret)
+		touched.Add("other")
+		sealed := vault.SealJSON("scope", []byte(document), &touched)
+		assert.True(t, json.Valid(sealed), secret)
+		assert.NotRegexp(t, "hunter2|4711", string(secrets.MaskJSON(sealed)), secret)
+		assert.Equal(t, document, string(vault.UnsealJSON("scope", sealed, &found)))
+		assert.Equal(t, strings.Contains(document, "other"), found.In("other"), "secrets within stay known as such")
+	}
+}
+
 func TestMaskingLeavesNoPartShowing(t *testing.T) {
 	var touched secrets.Set
 	for _, secret := range []string{"", "pass", "password", "a\nb", "***"} {

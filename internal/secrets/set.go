@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/loopwright/loopwright/internal/plan"
 )
 
 // Mask stands for a secret wherever one is shown.
@@ -21,9 +23,9 @@ type Set struct {
 func (s *Set) Add(secret string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	// Messages often quote what they name, and encoders escape it.
-	quoted := strconv.Quote(secret)
-	for _, form := range []string{secret, quoted[1 : len(quoted)-1]} {
+	// Messages often quote what they name, and so does concat within a list.
+	quoted, listed := strconv.Quote(secret), plan.Text([]any{secret})
+	for _, form := range []string{secret, quoted[1 : len(quoted)-1], listed[2 : len(listed)-2]} {
 		if form != "" && !slices.Contains(s.values, form) {
 			s.values = append(s.values, form)
 		}
@@ -43,6 +45,20 @@ func (s *Set) In(text string) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return slices.ContainsFunc(s.values, func(secret string) bool { return strings.Contains(text, secret) })
+}
+
+// reachBeyondStrings reports whether a JSON document has a secret anywhere but inside one string.
+func (s *Set) reachBeyondStrings(document string) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	literals := jsonString.FindAllString(document, -1)
+	return slices.ContainsFunc(s.values, func(secret string) bool {
+		inside := 0
+		for _, literal := range literals {
+			inside += strings.Count(literal, secret)
+		}
+		return strings.Count(document, secret) > inside
+	})
 }
 
 // Masked returns text with Mask in the place of each secret.
