@@ -15,7 +15,8 @@ import (
 )
 
 // Every node that uses a channel holds it, by an entry in its undo log. The last
-// to let go deletes the channel, provided that this installation made it.
+// to let go deletes the channel, provided that it made it or is its heir: it held
+// the channel when its maker, or an earlier heir, let go.
 
 // released is the note on the entry of a node that has let go.
 const released = "released"
@@ -124,22 +125,54 @@ func (s *step) releaseChannel(ctx context.Context, r store.Resource) error {
 	if err := s.putNote(ctx, r, released); err != nil {
 		return err
 	}
+	// Read after the note is written, so that either this sees a bequest or its giver sees the note.
+	heir, err := s.get(ctx, r.Instance, heirName(r), new(bool))
+	if err != nil {
+		return err
+	}
 	found, err := s.findChannels(ctx, ref)
 	for _, channel := range found {
-		if strings.Contains(channel.Description, s.installationMark()) {
+		if strings.Contains(channel.Description, s.instanceMark()) || heir && strings.Contains(channel.Description, s.installationMark()) {
 			err = errors.Join(err, s.deleteIfUnused(ctx, r, channel))
 		}
 	}
 	return err
 }
 
+func heirName(r store.Resource) string { return "heir of " + r.Name }
+
+// bequeath makes heirs of all that still hold a channel. It returns the
+// deployment of one that had not let go by then, or "" if there is none.
+func (s *step) bequeath(ctx context.Context, r store.Resource, channel dmaap.Channel) (string, error) {
+	for heirs := map[string]bool{}; ; {
+		peers, err := peersOf(ctx, s, r, func(held dmaap.Ref) bool { return held.Matches(channel) })
+		if err != nil {
+			return "", err
+		}
+		holders := slices.DeleteFunc(peers, func(p peer[dmaap.Ref]) bool { return p.note == released })
+		for _, p := range holders {
+			id := fmt.Sprint(p.incarnation, p.Position)
+			if heirs[id] {
+				return p.deployment, nil
+			}
+			if err := s.store.SetAttribute(ctx, p.incarnation, p.Instance, heirName(p.Resource), true); err != nil {
+				return "", err
+			}
+			heirs[id] = true
+		}
+		if len(holders) == 0 {
+			return "", nil
+		}
+	}
+}
+
 func (s *step) deleteIfUnused(ctx context.Context, r store.Resource, channel dmaap.Channel) error {
-	peers, err := peersOf(ctx, s, r, func(held dmaap.Ref) bool { return held.Matches(channel) })
+	user, err := s.bequeath(ctx, r, channel)
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(peers, func(p peer[dmaap.Ref]) bool { return p.note != released }); i >= 0 {
-		s.report(ctx, store.Info, fmt.Sprintf("%s stays, since deployment %s uses it", r.Name, peers[i].deployment))
+	if user != "" {
+		s.report(ctx, store.Info, fmt.Sprintf("%s stays, since deployment %s uses it", r.Name, user))
 		return nil
 	}
 	// Only now are the members of all peers certain to be gone.

@@ -415,6 +415,13 @@ func TestDMaaPSharing(t *testing.T) {
 	assert.Contains(t, strings.Join(s.Succeeds(s.Uninstall("visited")).Warnings, "\n"), "topic common stays")
 	s.requireAdded("topic org.onap.dmaap.mr.common", "client org.onap.dmaap.mr.common reader view,sub")
 
+	// From then on it counts as an existing one, which nobody deletes, even with no client left.
+	s.bus.DropClients(dmaaptest.Namespace + "common")
+	s.Fails(s.Install("latecomer", typeID, harness.Inputs{"name": "common", "share": false}))
+	s.Succeeds(s.Install("borrower", typeID, common))
+	s.Succeeds(s.Uninstall("borrower"))
+	s.requireAdded("topic org.onap.dmaap.mr.common")
+
 	absent := s.RegisterType(dmaapPreamble + "node_templates: {t: {type: dcae.nodes.ExistingTopic, properties: {fqtn: no.such.topic}}}")
 	assert.Contains(t, s.Fails(s.Install("absent", absent, nil)), "there is no topic no.such.topic")
 }

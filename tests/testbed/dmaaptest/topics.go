@@ -39,6 +39,13 @@ func (b *Bus) Topic(fqtn string) (copied Topic) {
 	return copied
 }
 
+// DropClients removes all clients of a topic, as their owners might.
+func (b *Bus) DropClients(fqtn string) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.topic(fqtn).Clients = nil
+}
+
 func (b *Bus) topic(fqtn string) *Topic {
 	return first(b.topics, func(t *Topic) bool { return t.FQTN == fqtn })
 }
