@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"iter"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -105,7 +106,7 @@ func (b *binder) services(ctx context.Context, parts string) ([]byte, error) {
 	found := []string{}
 	for part := range strings.SplitSeq(parts, ",") {
 		for _, service := range b.related {
-			if part == "" || !strings.Contains(service, part) {
+			if !refersTo(part, service) {
 				continue
 			}
 			address, err := b.locate(ctx, service)
@@ -121,6 +122,17 @@ func (b *binder) services(ctx context.Context, parts string) ([]byte, error) {
 		b.unresolved++
 	}
 	return json.Marshal(found)
+}
+
+// generatedPrefix is the random start of a component name that no blueprint chose.
+var generatedPrefix = regexp.MustCompile(`^s?[0-9a-f]{32}`)
+
+// refersTo keeps a part such as "db" from matching random hex digits by chance.
+func refersTo(part, service string) bool {
+	if !generatedPrefix.MatchString(part) {
+		service = generatedPrefix.ReplaceAllString(service, "")
+	}
+	return part != "" && strings.Contains(service, part)
 }
 
 // loadRelated reads both spellings of the key: DCAE's plugins write :rel, and its readers ask for :rels.

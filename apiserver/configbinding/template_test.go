@@ -21,12 +21,13 @@ func TestTemplatesOnConsul(t *testing.T) {
 	address := consultest.Start(t)
 	operator, err := api.NewClient(&api.Config{Address: address})
 	require.NoError(t, err)
-	for name, port := range map[string]int{"s1-db": 1, "s2-db": 2, "unrelated-db": 3} {
+	const generated = "s0123456789db0123456789abcdef0123-cache"
+	for name, port := range map[string]int{generated: 4, "s1-db": 1, "s2-db": 2, "unrelated-db": 3} {
 		require.NoError(t, operator.Agent().ServiceRegister(&api.AgentServiceRegistration{Name: name, Address: "host", Port: port}))
 	}
 	for key, value := range map[string]string{
 		"tca:dmaap": `{"t0": {"url": "u"}, "again": "<<t0>>", "": 1}`,
-		"tca:rels":  `["s2-db", "ghost"]`,
+		"tca:rels":  `["s2-db", "ghost", "` + generated + `"]`,
 		"tca:rel":   `["s1-db", "s2-db"]`,
 		"tca2":      "not JSON",
 	} {
@@ -52,6 +53,7 @@ func TestTemplatesOnConsul(t *testing.T) {
 		`["{{a{db}}", "{\"db\": {}}"]`:   unchanged,
 		`"{{s1}}"`:                       `["host:1"]`,
 		`"{{ db }}"`:                     `["host:2","host:1"]`,
+		`"{{cache,` + generated + `}}"`:  `["host:4","host:4"]`,
 		`"{{s1,s1}}"`:                    `["host:1","host:1"]`,
 		`"{{zz, db}}"`:                   `[]`,
 		`["{{ghost}}", "{{}}", "{{,}}"]`: `[[], [], []]`,
