@@ -27,15 +27,7 @@ func (s *step) set(ctx context.Context, name string, value any) error {
 
 // get reads a runtime property of any instance. The secrets in it become the step's.
 func (s *step) get(ctx context.Context, of store.Instance, name string, into any) (found bool, err error) {
-	var sealed json.RawMessage
-	if err := s.store.Attribute(ctx, s.operation.Incarnation, of, name, &sealed); errors.Is(err, store.ErrNotFound) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(s.site.Secrets.UnsealJSON(s.operation.Incarnation, sealed, &s.secrets)))
-	decoder.UseNumber()
-	return true, decoder.Decode(into)
+	return s.properties().get(ctx, of, name, into)
 }
 
 // once returns the same value to every attempt: that of the first whose compute succeeded.
@@ -62,28 +54,61 @@ func (s *step) sealed(scope string, value any) (json.RawMessage, error) {
 	return s.site.Secrets.SealJSON(scope, encoded, &s.secrets), err
 }
 
-// attribute answers get_attribute, with nil if there is no such runtime
-// property. Of another node, it reads the first instance.
-func (s *step) attribute(ctx context.Context, node, name string) (value any, err error) {
+// attribute answers get_attribute for a step. Of another node, it reads the first instance.
+func (s *step) attribute(ctx context.Context, node, name string) (any, error) {
 	instance := store.Instance{Node: node}
 	if node == s.instance.Node {
 		instance = s.instance
 	}
-	if found, err := s.get(ctx, instance, name, &value); found || err != nil {
+	return s.properties().lookUp(ctx, instance, name)
+}
+
+// properties reads the runtime properties of a deployment.
+type properties struct {
+	*Planner
+	store        *store.Store
+	deploymentID string
+	incarnation  string
+	// open reveals or masks what is sealed in a stored value.
+	open func(sealed []byte) []byte
+}
+
+func (s *step) properties() properties {
+	o := s.operation
+	return properties{s.Planner, s.store, o.DeploymentID, o.Incarnation, func(sealed []byte) []byte {
+		return s.site.Secrets.UnsealJSON(o.Incarnation, sealed, &s.secrets)
+	}}
+}
+
+func (p properties) get(ctx context.Context, of store.Instance, name string, into any) (found bool, err error) {
+	var sealed json.RawMessage
+	if err := p.store.Attribute(ctx, p.incarnation, of, name, &sealed); errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(p.open(sealed)))
+	decoder.UseNumber()
+	return true, decoder.Decode(into)
+}
+
+// lookUp finds a runtime property by its DCAE name. It returns nil if there is none.
+func (p properties) lookUp(ctx context.Context, instance store.Instance, name string) (value any, err error) {
+	if found, err := p.get(ctx, instance, name, &value); found || err != nil {
 		return value, err
 	}
 	switch name {
 	case "node_instance_id":
-		return s.ownerOf(s.operation.DeploymentID, s.operation.Incarnation, instance).Instance, nil
+		return p.ownerOf(p.deploymentID, p.incarnation, instance).Instance, nil
 	case "service_component_name", "name":
-		components, err := s.store.Components(ctx, s.operation.Incarnation)
+		components, err := p.store.Components(ctx, p.incarnation)
 		if i := slices.IndexFunc(components, func(c store.ComponentName) bool { return c.Instance == instance }); i >= 0 {
 			return components[i].Name, nil
 		}
 		return nil, err
 	case "policy_body":
 		var bodies map[string]any
-		_, err = s.get(ctx, instance, policiesAttribute, &bodies)
+		_, err = p.get(ctx, instance, policiesAttribute, &bodies)
 		for _, body := range bodies {
 			value = body
 		}

@@ -45,7 +45,7 @@ type ComponentPreview struct {
 // Preview shows what installing a plan would do, node by node. It reads no
 // secret. Its warnings say what it could not show for reasons that Review does not give.
 func (p *Planner) Preview(deploymentID, incarnation string, planned *plan.Plan) (previews []NodePreview, warnings []string) {
-	v := previewer{layout: p.layOut(deploymentID, incarnation, planned.Nodes), planned: planned, names: map[store.Instance]string{}}
+	v := previewer{layout: p.layOut(deploymentID, incarnation, planned.Nodes), planned: nodes.AsStarted(planned.Nodes), names: map[store.Instance]string{}}
 	components, _ := p.Review(deploymentID, incarnation, planned)
 	for _, component := range components {
 		v.names[component.Instance] = component.Name
@@ -154,7 +154,8 @@ func (v *previewer) attribute(reader store.Instance, node string, path []any) an
 	}
 	name := plan.Text(path[0])
 	component, isComponent := v.names[instance]
-	switch property := v.nodes[node].Properties[name]; {
+	started, _ := v.planned.Node(node)
+	switch property := started.Properties[name]; {
 	case name == "node_instance_id":
 		return v.ownerOf(v.deploymentID, v.incarnation, instance).Instance
 	case isComponent && (name == "service_component_name" || name == "name"):

@@ -30,6 +30,7 @@ type deployment struct {
 	deploymentSummary
 	Components []component        `json:"components"`
 	Resources  []resource         `json:"resources"`
+	Outputs    map[string]any     `json:"outputs"`
 	Operations []operationSummary `json:"operations"`
 }
 
@@ -81,12 +82,14 @@ func (a *api) getDeployment(c *gin.Context) error {
 	components, componentsErr := a.components(ctx, d)
 	resources, resourcesErr := a.store.Resources(ctx, d.Incarnation)
 	operations, operationsErr := a.store.Operations(ctx, d.ID, recentOperations)
-	if err := errors.Join(componentsErr, resourcesErr, operationsErr); err != nil {
+	outputs, outputsErr := a.site.Planner.Outputs(ctx, a.store, d)
+	if err := errors.Join(outputsErr, componentsErr, resourcesErr, operationsErr); err != nil {
 		return err
 	}
 	c.JSON(http.StatusOK, deployment{
 		deploymentSummary: summarize(d),
 		Components:        components,
+		Outputs:           outputs,
 		Resources:         convert(resources, func(r store.Resource) resource { return resource{Kind: r.Kind, Name: r.Name, Target: r.Target} }),
 		Operations:        convert(operations, a.summarizeOperation),
 	})

@@ -38,7 +38,7 @@ paths:
               schema:
                 allOf:
                   - $ref: "#/components/schemas/Deployment"
-                  - required: [components, resources, operations]
+                  - required: [components, resources, outputs, operations]
         "404": {$ref: "#/components/responses/Error"}
         "500": {$ref: "#/components/responses/Error"}
   /api/v1/operations/{id}:
@@ -262,6 +262,7 @@ components:
               kind: {type: string}
               name: {type: string}
               target: {type: string, description: "The cluster, host or server that it is in."}
+        outputs: {type: object, additionalProperties: true, description: "The blueprint's outputs as they stand now, with secrets masked."}
         operations: {type: array, items: {$ref: "#/components/schemas/Operation"}}
     Operation:
       type: object

@@ -40,6 +40,9 @@ func (d *dsl) readNode(n *node, template *document.Value, nodes document.Table[*
 		d.readRelationship(n, item, nodes)
 	}
 	warnOfMisplacedProbe(n.properties.Get("docker_config"), d.Report)
+	if n.properties.Get("image") != nil {
+		warnOfMisspeltSettings(template, d.Report)
+	}
 	if n.definition != nil && n.definition.is("cloudify.nodes.Compute") {
 		d.Warnf(n.at, "%s does nothing: no machine is created and no agent is installed", what)
 	}

@@ -84,3 +84,25 @@ func warnOfMisplacedProbe(dockerConfig *document.Value, r *report.Report) {
 		}
 	}
 }
+
+// warnOfMisspeltSettings looks where a component's type lets any key through.
+func warnOfMisspeltSettings(template *document.Value, r *report.Report) {
+	warn := func(section *document.Value, where string, read ...string) {
+		for key, field := range section.All() {
+			if slices.Contains(read, key) {
+				continue
+			}
+			if hint := r.Hint(key, slices.Values(read)); hint != "" {
+				r.Warnf(field.KeyAt, "%q has no effect in %s%s", key, where, hint)
+			}
+		}
+	}
+	properties := template.Get("properties")
+	warn(properties.Get("resource_config"), "resource_config", "limits", "requests")
+	for _, probe := range []string{"healthcheck", "livehealthcheck"} {
+		warn(properties.Get("docker_config").Get(probe), probe, "type", "endpoint", "script", "interval", "timeout")
+	}
+	for name, operation := range template.Get("interfaces").Get("cloudify.interfaces.lifecycle").All() {
+		warn(operation.Value.Get("inputs"), "the inputs of "+name, "ports", "envs", "volumes", "max_wait", "replicas", "cleanup_image")
+	}
+}

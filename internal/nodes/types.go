@@ -35,3 +35,15 @@ func isDocker(node plan.Node) bool {
 }
 
 func isAny(node plan.Node, types ...string) bool { return slices.ContainsFunc(types, node.Is) }
+
+// AsStarted returns the nodes as get_attribute sees them: a component's
+// properties lie under the inputs of its create and start.
+func AsStarted(all []plan.Node) *plan.Plan {
+	started := &plan.Plan{Nodes: slices.Clone(all)}
+	for i, node := range all {
+		if IsComponent(node) {
+			started.Nodes[i].Properties = merge(merge(node.Properties, node.OperationInputs["create"]), node.OperationInputs["start"])
+		}
+	}
+	return started
+}

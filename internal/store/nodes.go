@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/plan"
@@ -36,6 +38,15 @@ func (s *Store) Node(ctx context.Context, incarnation, name string) (plan.Node, 
 // Nodes returns a deployment's nodes, each after all that it depends on.
 func (s *Store) Nodes(ctx context.Context, incarnation string) ([]plan.Node, error) {
 	return database.All(ctx, s.db.Reader(), scanNode, `SELECT definition FROM nodes WHERE incarnation = $1 ORDER BY position`, incarnation)
+}
+
+// Outputs returns a deployment's outputs, unevaluated. One that is gone has none.
+func (s *Store) Outputs(ctx context.Context, incarnation string) (outputs map[string]plan.Output, err error) {
+	err = s.db.Reader().QueryRowContext(ctx, `SELECT outputs FROM sources WHERE incarnation = $1`, incarnation).Scan(jsonText{&outputs})
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return outputs, err
 }
 
 // Components returns the names that a deployment holds.

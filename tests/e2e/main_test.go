@@ -55,6 +55,10 @@ node_templates:
     interfaces:
       cloudify.interfaces.lifecycle:
         start: {inputs: {ports: ["9091:0"], envs: {get_input: envs}, max_wait: {get_input: max_wait}}}
+outputs:
+  name: {value: {get_attribute: [tca, service_component_name]}}
+  password: {value: {get_input: password}}
+  envs: {value: {get_attribute: [tca, envs]}}
 `
 
 func neverReady() harness.Inputs { return harness.Inputs{"health": "/missing"} }

@@ -33,8 +33,14 @@ func TestSecretReachesItsComponentAndNothingElse(t *testing.T) {
 	assert.Equal(t, secret, s.Processes()[0].Env["PASSWORD"])
 	assert.Equal(t, "db://me:"+secret+"@host", harness.Get[map[string]string](t, "http://"+s.CBS+"/service_component/tca")["password"])
 
-	// A secret that ends up in an error is masked there.
-	assert.Contains(t, s.Fails(s.Install("misused", typeID, harness.Inputs{"image": reference})), "image ********")
+	// A secret may name nothing. One that gets into an error by a detour is masked there.
+	refusal = harness.Do(t, http.MethodPut, s.URL("/dcae-deployments/misused"), harness.Order(t, typeID, harness.Inputs{"image": reference}))
+	assert.Contains(t, refusal.Body, "image cannot come from get_secret")
+	detour := map[string]any{"get_attribute": []string{"tca", "application_config", "password"}}
+	assert.Contains(t, s.Fails(s.Install("misused", typeID, harness.Inputs{"password": reference, "image": detour})), "image ********")
+
+	assert.Equal(t, map[string]any{"name": "tca", "password": "db://me:********@host", "envs": map[string]any{"PASSWORD": "********"}},
+		harness.Get[struct{ Outputs map[string]any }](t, s.URL("/api/v1/deployments/loop")).Outputs)
 
 	assert.NotContains(t, put.Body+s.Output(), secret)
 	for _, route := range []string{"/api/v1/secrets", "/api/v1/secrets/db.password", "/api/v1/deployments/loop", "/api/v1/operations/" + install.ID()} {
