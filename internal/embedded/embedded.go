@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"time"
 
 	"go.temporal.io/server/common/authorization"
 	"go.temporal.io/server/common/cluster"
@@ -116,6 +117,8 @@ func serverConfig(file string, addresses map[primitives.ServiceName]netip.AddrPo
 		services[string(service)] = config.Service{RPC: config.RPC{BindOnIP: address.Addr().String(), GRPCPort: int(address.Port())}}
 	}
 	return &config.Config{
+		// Twice this is how long the services get to start. The default of 15 seconds is too little on a busy machine.
+		Global: config.Global{Membership: config.Membership{MaxJoinDuration: time.Minute}},
 		Persistence: config.Persistence{
 			DefaultStore: storeName, VisibilityStore: storeName, NumHistoryShards: 1,
 			DataStores: map[string]config.DataStore{storeName: {SQL: sqlConfig(file, "wal")}},

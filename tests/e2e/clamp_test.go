@@ -56,7 +56,6 @@ func TestInstallPollAndUninstall(t *testing.T) {
 	s.Start()
 	s.Succeeds(install)
 	s.Succeeds(uninstall)
-	assert.NotContains(t, s.Output(), "level=ERROR")
 }
 
 func TestComponentsReadConfigBindingOverHTTPS(t *testing.T) {

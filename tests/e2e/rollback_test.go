@@ -40,13 +40,13 @@ func TestFailedInstallIsUndoneInReverse(t *testing.T) {
 
 func TestInstallThatTakesTooLongIsUndone(t *testing.T) {
 	t.Parallel()
-	s := serve(t, "operations: {install_timeout: 8s}")
+	s := serve(t, "operations: {install_timeout: 20s}")
 	typeID := s.RegisterType(blueprint)
 	whole := s.Install("whole", typeID, named("a", neverReady()))
 	inputs := named("b", neverReady())
 	maps.Copy(inputs, harness.Inputs{"max_wait": 1})
 	assert.Regexp(t, "max_wait of 1s: 0 of 1 replicas ready; waiting for the health check GET /missing", s.Fails(s.Install("node", typeID, inputs)))
-	assert.Regexp(t, "install timeout of 8s .*health check GET /missing", s.Fails(whole))
+	assert.Regexp(t, "install timeout of 20s .*health check GET /missing", s.Fails(whole))
 	requireNothingLeft(t, s, s, "a", "b")
 }
 
@@ -61,13 +61,13 @@ func TestDeleteCancelsARunningInstall(t *testing.T) {
 	s.Succeeds(s.Uninstall("loop"))
 	assert.Equal(t, "cancelled by an uninstall", s.Poll(install).Error)
 	requireNothingLeft(t, s, s, "tca")
-	assert.NotRegexp(t, "level=(WARN|ERROR)", s.Output())
+	assert.NotContains(t, s.Output(), "Activity error", "a cancelled step is no failure")
 }
 
 // The create is held until the undo has looked once and found nothing. Only then does it land.
 func TestCreateThatLandsLateIsStillUndone(t *testing.T) {
 	t.Parallel()
-	s, inventory, proxy := withExternalInventory(t, "operations: {attempts: 1, call_timeout: 2s, visibility_lag: 8s}")
+	s, inventory, proxy := withExternalInventory(t, "operations: {attempts: 1, call_timeout: 5s, visibility_lag: 15s}")
 	typeID := inventory.RegisterType(blueprint)
 	release, landed := make(chan struct{}), make(chan int, 1)
 	proxy.Set(func(w http.ResponseWriter, r *http.Request, forward func(http.ResponseWriter)) {

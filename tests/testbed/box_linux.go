@@ -58,7 +58,7 @@ func runInBox() int {
 		[]string{"-c", superviseScript, "testbed"},
 		[]string{"bash", "-c", furnishScript, "testbed", stateDir, nodeIP},
 		// These tests mostly wait, so more run at once than there are cores. A later flag overrides it.
-		[]string{self, "-test.parallel=8"}, os.Args[1:],
+		[]string{self, "-test.parallel=4"}, os.Args[1:],
 	)...)
 	supervisor.Env = boxEnv()
 	supervisor.Stdout, supervisor.Stderr = os.Stdout, os.Stderr
