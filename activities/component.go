@@ -91,8 +91,13 @@ func (s *step) address(ctx context.Context) (string, error) {
 
 func (s *step) component(ctx context.Context) (nodes.Component, plan.Node, error) {
 	c, node, err := decodeNode(ctx, s, func(node plan.Node) (nodes.Component, nodes.Findings) { return nodes.DecodeComponent(node, s.owner()) })
-	c.SecretEnv = slices.DeleteFunc(slices.Sorted(maps.Keys(c.Env)), func(name string) bool { return !s.secrets.In(c.Env[name]) })
+	c.SecretEnv = secretEnv(c.Env, s.secrets.In)
 	return c, node, err
+}
+
+// secretEnv returns the sorted names of the variables whose values hold a secret.
+func secretEnv(env map[string]string, holdsSecret func(value string) bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(env)), func(name string) bool { return !holdsSecret(env[name]) })
 }
 
 func (s *step) placedComponent(ctx context.Context) (c nodes.Component, host runtime.Runtime, err error) {

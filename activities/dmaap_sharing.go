@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/loopwright/loopwright/internal/clock"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -86,7 +87,7 @@ func (s *step) awaitPeers(ctx context.Context, inTheWay func() (deployment strin
 		if !reported {
 			s.report(ctx, store.Info, fmt.Sprintf("%s: waiting for deployment %s, which is changing the same thing", s.subject.Title, deployment))
 		}
-		if err := pause(ctx, peerPollInterval); err != nil {
+		if err := clock.Sleep(ctx, peerPollInterval); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
+	"github.com/loopwright/loopwright/internal/clock"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/store"
 )
@@ -135,17 +136,8 @@ func (a *Activities) waitForTurn(ctx context.Context, operationID string) error 
 		} else if err != nil {
 			return err
 		}
-		if err := pause(ctx, storePollInterval); err != nil {
+		if err := clock.Sleep(ctx, storePollInterval); err != nil {
 			return err
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }

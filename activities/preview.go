@@ -99,7 +99,7 @@ func (v *previewer) component(d *draft) ComponentPreview {
 		return preview
 	}
 	c, findings := nodes.DecodeComponent(node, d.owner)
-	c.SecretEnv = slices.DeleteFunc(slices.Sorted(maps.Keys(c.Env)), func(name string) bool { return !strings.Contains(c.Env[name], secrets.Mask) })
+	c.SecretEnv = secretEnv(c.Env, func(value string) bool { return strings.Contains(value, secrets.Mask) })
 	if preview.Configuration = c.Config; c.Config != nil && !json.Valid(c.Config) {
 		preview.Configuration, _ = json.Marshal(string(c.Config)) // text always encodes
 	}

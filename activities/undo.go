@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/loopwright/loopwright/internal/clock"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/store"
@@ -81,7 +82,7 @@ func (s *step) remove(ctx context.Context, r store.Resource) error {
 // awaitSettled keeps reading the log, since a create that is still running may report back early.
 func (s *step) awaitSettled(ctx context.Context, r store.Resource) (err error) {
 	for err == nil && !time.Now().After(r.InFlightUntil) {
-		if err = pause(ctx, storePollInterval); err == nil {
+		if err = clock.Sleep(ctx, storePollInterval); err == nil {
 			r, err = s.store.Resource(ctx, s.operation.Incarnation, r.Position)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/loopwright/loopwright/internal/clock"
 )
 
 const (
@@ -57,14 +59,10 @@ func repeat(ctx context.Context, group *errgroup.Group, what string, log *slog.L
 	}
 	next := try()
 	group.Go(func() error {
-		for {
-			select {
-			case <-ctx.Done():
-				return nil
-			case <-time.After(next):
-				next = try()
-			}
+		for clock.Sleep(ctx, next) == nil {
+			next = try()
 		}
+		return nil
 	})
 }
 

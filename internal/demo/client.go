@@ -8,6 +8,7 @@ import (
 	"path"
 	"time"
 
+	"github.com/loopwright/loopwright/internal/clock"
 	"github.com/loopwright/loopwright/internal/outbound"
 )
 
@@ -69,10 +70,8 @@ func (d *demo) follow(ctx context.Context, route string, operation accepted) (wo
 		case "failed":
 			return "", fmt.Errorf("the %s failed: %s", status.Type, status.Error)
 		}
-		select {
-		case <-ctx.Done():
-			return "", ctx.Err()
-		case <-time.After(pollInterval):
+		if err := clock.Sleep(ctx, pollInterval); err != nil {
+			return "", err
 		}
 	}
 }

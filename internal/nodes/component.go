@@ -42,11 +42,10 @@ type Component struct {
 // DecodeComponent reads one instance of a containerized node.
 func DecodeComponent(node plan.Node, owner runtime.Owner) (Component, Findings) {
 	var findings Findings
-	created := merge(node.Properties, node.OperationInputs["create"])
 	s := stages{
 		node:    node,
-		created: field{value: created, findings: &findings},
-		started: field{value: merge(created, node.OperationInputs["start"]), findings: &findings},
+		created: field{value: atCreate(node), findings: &findings},
+		started: field{value: atStart(node), findings: &findings},
 		start:   field{value: node.OperationInputs["start"], findings: &findings},
 	}
 	s.docker = s.created.section("docker_config")
@@ -83,6 +82,16 @@ func DecodeComponent(node plan.Node, owner runtime.Owner) (Component, Findings) 
 		s.forDocker(&c)
 	}
 	return c, findings
+}
+
+// atCreate returns a node's properties under the inputs of its create.
+func atCreate(node plan.Node) map[string]any {
+	return merge(node.Properties, node.OperationInputs["create"])
+}
+
+// atStart returns those under the inputs of its start.
+func atStart(node plan.Node) map[string]any {
+	return merge(atCreate(node), node.OperationInputs["start"])
 }
 
 // stages holds a node's settings as they stand after each lifecycle operation.
@@ -155,8 +164,8 @@ func (s stages) list(name string) []field {
 	if isDocker(s.node) {
 		return slices.Concat(s.docker.get(name).items(), s.created.get(name).items(), s.start.get(name).items())
 	}
-	if atStart := s.start.get(name); atStart.value != nil || s.node.Is(platformType) {
-		return atStart.items()
+	if given := s.start.get(name); given.value != nil || s.node.Is(platformType) {
+		return given.items()
 	}
 	return slices.Concat(s.docker.get(name).items(), s.created.get(name).items())
 }

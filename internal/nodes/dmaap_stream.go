@@ -35,7 +35,7 @@ func StreamOf(relationship plan.Relationship) (dmaap.Direction, dmaap.Kind) {
 
 // HasStreams reports whether a node has anywhere to describe streams.
 func HasStreams(node plan.Node) bool {
-	settings := merge(node.Properties, node.OperationInputs["create"])
+	settings := atCreate(node)
 	return settings["streams_publishes"] != nil || settings["streams_subscribes"] != nil
 }
 
@@ -45,7 +45,7 @@ func DecodeStream(node plan.Node, relationship plan.Relationship) (Stream, Findi
 	var findings Findings
 	direction, kind := StreamOf(relationship)
 	s := Stream{Member: dmaap.Member{Direction: direction}}
-	entry, found := findStream(field{value: merge(node.Properties, node.OperationInputs["create"]), findings: &findings}, direction, relationship.Target)
+	entry, found := findStream(field{value: atCreate(node), findings: &findings}, direction, relationship.Target)
 	if !found {
 		return s, findings
 	}

@@ -42,7 +42,7 @@ func AsStarted(all []plan.Node) *plan.Plan {
 	started := &plan.Plan{Nodes: slices.Clone(all)}
 	for i, node := range all {
 		if IsComponent(node) {
-			started.Nodes[i].Properties = merge(merge(node.Properties, node.OperationInputs["create"]), node.OperationInputs["start"])
+			started.Nodes[i].Properties = atStart(node)
 		}
 	}
 	return started

@@ -11,6 +11,7 @@ import (
 	"github.com/moby/moby/client"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/clock"
 )
 
 const (
@@ -73,18 +74,9 @@ func (r *Runtime) Await(ctx context.Context, c runtime.Component, report func(ru
 			reported = status
 			report(status)
 		}
-		if err := pause(ctx, interval); err != nil {
+		if err := clock.Sleep(ctx, interval); err != nil {
 			return nil, err
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/clock"
 )
 
 // stopSeconds is how long a program has between its stop signal and SIGKILL.
@@ -54,7 +55,7 @@ func (r *Runtime) removeContainer(ctx context.Context, id string) error {
 		if !errdefs.IsConflict(err) || !mentions(err, "already in progress") {
 			return err
 		}
-		if err := pause(ctx, firstPoll); err != nil {
+		if err := clock.Sleep(ctx, firstPoll); err != nil {
 			return err
 		}
 	}

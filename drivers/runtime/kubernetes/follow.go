@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/loopwright/loopwright/internal/clock"
 )
 
 const (
@@ -49,7 +51,7 @@ func follow(ctx context.Context, kinds []kind, done func([]object) bool) error {
 		if time.Since(began) > maxRewatchPause {
 			pause = minRewatchPause
 		}
-		if err := sleep(ctx, wait.Jitter(pause, 0.5)); err != nil {
+		if err := clock.Sleep(ctx, wait.Jitter(pause, 0.5)); err != nil {
 			return err
 		}
 		pause = min(2*pause, maxRewatchPause)

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/clock"
 	"github.com/loopwright/loopwright/internal/fault"
 )
 
@@ -104,7 +105,7 @@ func ensure[T object](ctx context.Context, client creator[T], want T) (T, error)
 		if !maybeTwin || try == tries {
 			return have, explain("create "+describe(want), err)
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := clock.Sleep(ctx, pause); err != nil {
 			return have, explain("create "+describe(want), err)
 		}
 	}
@@ -131,13 +132,4 @@ func usable(have, want object) error {
 		remedy = "remove it, or use another namespace"
 	}
 	return fault.Permanentf("%s already exists in namespace %s and %s; %s", describe(have), have.GetNamespace(), holder, remedy)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

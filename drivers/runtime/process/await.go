@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/clock"
 )
 
 const (
@@ -99,10 +100,8 @@ func readiness(ctx context.Context, client *http.Client, probe *runtime.Probe, a
 func polls(ctx context.Context) iter.Seq[struct{}] {
 	return func(yield func(struct{}) bool) {
 		for pause := 5 * time.Millisecond; yield(struct{}{}); pause = min(pause*3/2, 250*time.Millisecond) {
-			select {
-			case <-ctx.Done():
+			if clock.Sleep(ctx, pause) != nil {
 				return
-			case <-time.After(pause):
 			}
 		}
 	}

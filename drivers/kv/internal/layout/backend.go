@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"time"
+
+	"github.com/loopwright/loopwright/internal/clock"
 )
 
 // ErrConflict means that a key was not at the expected version, and so nothing was applied.
@@ -98,10 +100,8 @@ func untilSettled(ctx context.Context, attempt func() error) error {
 		if !errors.Is(err, ErrConflict) || pause > lastPause {
 			return err
 		}
-		select {
-		case <-time.After(rand.N(pause)):
-		case <-ctx.Done():
-			return fmt.Errorf("%w: %w", err, ctx.Err())
+		if ended := clock.Sleep(ctx, rand.N(pause)); ended != nil {
+			return fmt.Errorf("%w: %w", err, ended)
 		}
 	}
 }
