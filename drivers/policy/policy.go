@@ -5,10 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 )
 
 // ErrNotFound means that the engine answered, and has no usable policy of that id.
 var ErrNotFound = errors.New("policy not found")
+
+// ErrRemoved is the ErrNotFound of an engine which knows that the policy was withdrawn on purpose.
+var ErrRemoved = fmt.Errorf("%w", ErrNotFound)
 
 // Engine reads policies. Refusals that a retry cannot cure, such as wrong
 // credentials, are marked with fault.Permanent.

@@ -47,23 +47,6 @@ type Endpoint struct {
 	CAFile   string            `yaml:"ca_file"`
 }
 
-// Policy says where policies come from.
-type Policy struct {
-	Engine *Engine `yaml:"engine"`
-}
-
-// The generations of the policy engine's API.
-const (
-	LegacyAPI   = "legacy"
-	DecisionAPI = "decision"
-)
-
-// Engine is an ONAP policy engine.
-type Engine struct {
-	API      string `yaml:"api"`
-	Endpoint `yaml:",inline"`
-}
-
 // Consul holds components' configuration.
 type Consul struct {
 	Address       string `yaml:"address"`
@@ -106,7 +89,7 @@ type Operations struct {
 
 // Default is the configuration of a server that was given none.
 func Default() Config {
-	return Config{Operations: Operations{
+	return Config{Policy: defaultPolicy(), Operations: Operations{
 		InstallTimeout: time.Hour,
 		MaxWait:        30 * time.Minute,
 		StartGrace:     30 * time.Second,
