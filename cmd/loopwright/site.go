@@ -16,9 +16,6 @@ import (
 	"github.com/loopwright/loopwright/drivers/inventory/external"
 	builtinkv "github.com/loopwright/loopwright/drivers/kv/builtin"
 	"github.com/loopwright/loopwright/drivers/kv/consul"
-	builtinpolicy "github.com/loopwright/loopwright/drivers/policy/builtin"
-	"github.com/loopwright/loopwright/drivers/policy/decision"
-	"github.com/loopwright/loopwright/drivers/policy/legacy"
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
 	"github.com/loopwright/loopwright/drivers/runtime/process"
@@ -57,21 +54,6 @@ func (s *site) addInventory() error {
 	}
 	endpoint, err := s.endpoint("inventory", *s.settings.Inventory)
 	s.Inventory = external.New(endpoint)
-	return err
-}
-
-func (s *site) addPolicies() error {
-	engine := s.settings.Policy.Engine
-	if engine == nil {
-		s.Policies = builtinpolicy.New(s.db)
-		return nil
-	}
-	endpoint, err := s.endpoint("policy.engine", engine.Endpoint)
-	if engine.API == config.LegacyAPI {
-		s.Policies = legacy.New(endpoint)
-	} else {
-		s.Policies = decision.New(endpoint)
-	}
 	return err
 }
 
