@@ -72,6 +72,8 @@ type Component struct {
 	// RemoveImage asks that the image be deleted along with the component, where a host keeps images for it.
 	RemoveImage bool
 	AddOns      AddOns
+	// PolicyScript is the program that is run in each replica when the component's policies change, or empty.
+	PolicyScript string
 }
 
 // Volume is a folder or file to mount. It has either a HostPath or a ConfigMap.

@@ -102,6 +102,7 @@ func warnOfMisspeltSettings(template *document.Value, r *report.Report) {
 	for _, probe := range []string{"healthcheck", "livehealthcheck"} {
 		warn(properties.Get("docker_config").Get(probe), probe, "type", "endpoint", "script", "interval", "timeout")
 	}
+	warn(properties.Get("docker_config").Get("policy"), "docker_config.policy", "trigger_type", "script_path")
 	for name, operation := range template.Get("interfaces").Get("cloudify.interfaces.lifecycle").All() {
 		warn(operation.Value.Get("inputs"), "the inputs of "+name, "ports", "envs", "volumes", "max_wait", "replicas", "cleanup_image")
 	}

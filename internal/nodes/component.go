@@ -67,6 +67,7 @@ func DecodeComponent(node plan.Node, owner runtime.Owner) (Component, Findings) 
 		CertDirectory: s.started.section("tls_info").get("cert_directory").text(),
 		Volumes:       s.volumes(),
 		AddOns:        s.addOns(),
+		PolicyScript:  decodePolicyScript(s.docker.get("policy")),
 	}}
 	c.Location, c.ForDocker, c.Tags = s.started.get("location_id").text(), isDocker(node), []string{owner.Deployment}
 	if serviceID := s.started.get("service_id").text(); serviceID != "" {
