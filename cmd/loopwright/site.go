@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/loopwright/loopwright/activities"
@@ -16,9 +15,7 @@ import (
 	"github.com/loopwright/loopwright/drivers/inventory/external"
 	builtinkv "github.com/loopwright/loopwright/drivers/kv/builtin"
 	"github.com/loopwright/loopwright/drivers/kv/consul"
-	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
-	"github.com/loopwright/loopwright/drivers/runtime/process"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/outbound"
@@ -69,21 +66,6 @@ func (s *site) addKeys() error {
 	}
 	s.consul, err = consul.New(consul.Options{Address: settings.Address, Token: settings.Token, TLS: trusted, Timeout: s.settings.Operations.CallTimeout})
 	s.KV = s.consul
-	return err
-}
-
-func (s *site) addProcesses(dir string) error {
-	cbs := s.cbs
-	options := process.Options{
-		Dir: dir, FailureLog: filepath.Join(filepath.Dir(dir), "process-failures.log"), Images: map[string][]string{},
-		Discovery: runtime.Discovery{Host: cbs.local.String(), HTTPPort: cbs.httpPort, HTTPSPort: cbs.tlsPort, ConsulHost: s.consulHost()},
-	}
-	options.CAFile, _ = cbs.forComponents()
-	for pattern, program := range s.settings.Process.Images {
-		options.Images[pattern] = program.Command
-	}
-	local, err := process.New(options)
-	s.Runtimes.Local = local
 	return err
 }
 
