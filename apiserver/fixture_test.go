@@ -43,7 +43,7 @@ func newFixture(t *testing.T, changes ...func(*Options)) *fixture {
 			Reviewer: planner,
 			Start:    func(context.Context, store.Operation) error { return errors.New("no answer") },
 		},
-		Planner: planner, Policies: builtinpolicy.New(db), Catalog: db, Log: log,
+		Planner: planner, Policies: builtinpolicy.New(db, nil), Catalog: db, Log: log,
 		Checks:      map[string]func(context.Context) error{"store": records.Ping},
 		WorkflowURL: func(o store.Operation) string { return "http://ui/" + o.ID },
 	}

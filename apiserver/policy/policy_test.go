@@ -35,7 +35,7 @@ func serveLegacy(t *testing.T, url string) *apitest.Client {
 
 func TestLatestOnEveryEngine(t *testing.T) {
 	const id, config = "loop.Config_tca", `{"limit":80}`
-	old, current, store := policytest.Legacy(t, ""), policytest.Decision(t), builtin.New(databasetest.Open(t))
+	old, current, store := policytest.Legacy(t, ""), policytest.Decision(t), builtin.New(databasetest.Open(t), nil)
 	old.Put(id, config)
 	current.Put(id, config)
 	_, err := store.Put(t.Context(), id, json.RawMessage(config))
@@ -110,7 +110,7 @@ func TestFilters(t *testing.T) {
 }
 
 func TestBadFilters(t *testing.T) {
-	client := serve(t, builtin.New(databasetest.Open(t)))
+	client := serve(t, builtin.New(databasetest.Open(t), nil))
 	for body, status := range map[string]int{"": 415, " ": 400, "null": 400, "[]": 400, "{": 400, strings.Repeat(" ", 1<<20+1): 413} {
 		assert.Equal(t, status, client.Do("POST", "/policies_latest", body).Code, "%.10q", body)
 	}

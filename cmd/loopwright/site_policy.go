@@ -10,7 +10,7 @@ import (
 func (s *site) addPolicies() error {
 	engine := s.settings.Policy.Engine
 	if engine == nil {
-		s.Policies = builtinpolicy.New(s.db)
+		s.Policies = builtinpolicy.New(s.db, nil)
 		return nil
 	}
 	endpoint, err := s.endpoint("policy.engine", engine.Endpoint)

@@ -4,107 +4,116 @@ package builtin
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 
 	"github.com/loopwright/loopwright/drivers/policy"
-	"github.com/loopwright/loopwright/drivers/policy/internal/body"
 	"github.com/loopwright/loopwright/internal/database"
 )
 
 // Store is a policy.Engine that can be written to.
-type Store struct{ db *database.DB }
+type Store struct {
+	db       *database.DB
+	announce func(context.Context, ...policy.Notice) error
+}
 
-// New returns the store in db.
-func New(db *database.DB) *Store { return &Store{db} }
+// New returns the store in db. After each write that bears on what is served,
+// even one that found nothing to change, announce is given the bare ids. It may be nil.
+func New(db *database.DB, announce func(context.Context, ...policy.Notice) error) *Store {
+	return &Store{db, announce}
+}
 
-// Latest implements policy.Engine.
+// Latest implements policy.Engine. A policy that was withdrawn on purpose gives policy.ErrRemoved.
 func (s *Store) Latest(ctx context.Context, id string) (policy.Policy, error) {
-	p, err := scanPolicy(s.db.Reader().QueryRowContext(ctx, selectPolicies+` AND id = $1`, id))
-	if errors.Is(err, sql.ErrNoRows) {
+	r, err := load(ctx, s.db.Reader(), id)
+	switch {
+	case err != nil:
+		return policy.Policy{}, err
+	case r.state == served:
+		return r.Policy, nil
+	case r.state == removed:
+		return policy.Policy{}, fmt.Errorf("%w: %q", policy.ErrRemoved, id)
+	default:
 		return policy.Policy{}, fmt.Errorf("%w: %q", policy.ErrNotFound, id)
 	}
-	if err != nil {
-		return policy.Policy{}, fmt.Errorf("read policy %q: %w", id, err)
-	}
-	return p, nil
 }
 
-// Matching implements policy.Engine.
+// Matching implements policy.Engine. It loads only the bodies that match.
 func (s *Store) Matching(ctx context.Context, filter policy.Filter) ([]policy.Policy, error) {
-	policies, err := database.All(ctx, s.db.Reader(), scanPolicy, selectPolicies)
-	if err != nil {
-		return nil, fmt.Errorf("read policies: %w", err)
-	}
-	return filter.Select(policies)
-}
-
-// Put stores a policy under its next version, unless it has that content
-// already. An id or config that cannot be stored gives an error that matches ErrInvalid.
-func (s *Store) Put(ctx context.Context, id string, config json.RawMessage) (policy.Policy, error) {
-	config, err := check(id, config)
-	if err != nil {
-		return policy.Policy{}, err
-	}
-	var version int64
-	err = s.db.Update(ctx, func(q database.Querier) error {
-		var stored []byte
-		err := q.QueryRowContext(ctx, `SELECT version, config FROM policies WHERE id = $1`, id).Scan(&version, &stored)
-		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+	all := filter
+	all.Unique = false // priorities may be in the configs
+	var matches []policy.Policy
+	err := s.db.View(ctx, func(q database.Querier) error {
+		heads, err := database.All(ctx, q, scanPolicy, `SELECT id, head FROM policies WHERE state = $1`, served)
+		if err != nil {
+			return fmt.Errorf("read policies: %w", err)
+		}
+		if matches, err = all.Select(heads); err != nil {
 			return err
 		}
-		if sameContent(stored, config) {
-			config = stored
-			return nil
+		for i, match := range matches {
+			r, err := load(ctx, q, match.ID)
+			if err != nil {
+				return err
+			}
+			matches[i] = r.Policy
 		}
-		return q.QueryRowContext(ctx, `
-			INSERT INTO policies (id, version, config) VALUES ($1, 1, $2)
-			ON CONFLICT (id) DO UPDATE SET version = policies.version + 1, config = excluded.config
-			RETURNING version`, id, string(config)).Scan(&version)
+		return nil
 	})
 	if err != nil {
-		return policy.Policy{}, fmt.Errorf("store policy %q: %w", id, err)
+		return nil, err
 	}
-	return asPolicy(id, version, config), nil
+	if filter.Unique {
+		return filter.Select(matches)
+	}
+	return matches, nil
 }
 
-// Delete removes a policy, or returns an error that matches policy.ErrNotFound.
-func (s *Store) Delete(ctx context.Context, id string) error {
-	deleted, err := s.db.Exec(ctx, `UPDATE policies SET config = NULL WHERE id = $1 AND config IS NOT NULL`, id)
+// IDs lists the policies that are served, in order.
+func (s *Store) IDs(ctx context.Context) ([]string, error) {
+	ids, err := database.All(ctx, s.db.Reader(), database.Column[string], `SELECT id FROM policies WHERE state = $1`, served)
 	if err != nil {
-		return fmt.Errorf("delete policy %q: %w", id, err)
+		return nil, fmt.Errorf("list policies: %w", err)
 	}
-	if deleted == 0 {
-		return fmt.Errorf("%w: %q", policy.ErrNotFound, id)
-	}
-	return nil
+	slices.Sort(ids)
+	return ids, nil
 }
 
-const selectPolicies = `SELECT id, version, config FROM policies WHERE config IS NOT NULL`
-
-func scanPolicy(row database.Row) (policy.Policy, error) {
-	var (
-		id      string
-		version int64
-		config  []byte
-	)
-	if err := row.Scan(&id, &version, &config); err != nil {
-		return policy.Policy{}, err
-	}
-	return asPolicy(id, version, config), nil
+func scanPolicy(row database.Row) (p policy.Policy, err error) {
+	err = row.Scan(&p.ID, (*[]byte)(&p.Body))
+	return p, err
 }
 
-// asPolicy builds the legacy engine's kind of body, which is what components expect.
-func asPolicy(id string, version int64, config json.RawMessage) policy.Policy {
-	number := strconv.FormatInt(version, 10)
-	return policy.Policy{ID: id, Body: body.Object{
-		{Name: "policyName", Value: body.Quote(id + "." + number + ".xml")},
-		{Name: "policyVersion", Value: body.Quote(number)},
-		{Name: "policyConfigStatus", Value: body.Quote("CONFIG_RETRIEVED")},
-		{Name: "type", Value: body.Quote("JSON")},
-		{Name: "matchingConditions", Value: json.RawMessage(`{"ONAPName":"DCAE"}`)},
-		{Name: "config", Value: config},
-	}.JSON()}
+// The states of a policy. One that the store has never heard of has none.
+const (
+	served  = "served"
+	removed = "removed" // on purpose
+	absent  = "absent"  // from a policy handler's catch-up, which may be a fault of its engine
+)
+
+// record is a policy with its newest revision. It has a Body only while it is served.
+type record struct {
+	policy.Policy
+	state    string
+	revision int64
+	highest  string
+	origin   Origin
+	version  string
+	digest   string
+}
+
+func load(ctx context.Context, q database.Querier, id string) (record, error) {
+	r := record{Policy: policy.Policy{ID: id}}
+	if checkID(id) != nil {
+		return r, nil // PostgreSQL refuses even to look for some such text
+	}
+	err := q.QueryRowContext(ctx, `
+		SELECT p.state, p.revision, p.highest, r.origin, r.version, r.digest, r.body
+		FROM policies p JOIN policy_revisions r ON r.id = p.id AND r.number = p.revision
+		WHERE p.id = $1`, id).Scan(&r.state, &r.revision, &r.highest, &r.origin, &r.version, &r.digest, (*[]byte)(&r.Body))
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return record{}, fmt.Errorf("read policy %q: %w", id, err)
+	}
+	return r, nil
 }

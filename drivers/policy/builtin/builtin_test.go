@@ -31,7 +31,7 @@ func put(t *testing.T, store *builtin.Store, id, config string) string {
 
 func TestConformance(t *testing.T) {
 	conformance.Policy(t, func(t *testing.T) conformance.PolicySource {
-		store := builtin.New(databasetest.Open(t))
+		store := builtin.New(databasetest.Open(t), nil)
 		return conformance.PolicySource{
 			Engine: store,
 			Put:    func(id, config string) { put(t, store, id, config) },
@@ -41,7 +41,7 @@ func TestConformance(t *testing.T) {
 }
 
 func TestVersionsCountChanges(t *testing.T) {
-	store := builtin.New(databasetest.Open(t))
+	store := builtin.New(databasetest.Open(t), nil)
 	assert.Equal(t, "p.1.xml", put(t, store, "p", `{"a": 9007199254740992, "b": "é"}`))
 	assert.Equal(t, "p.1.xml", put(t, store, "p", "\ufeff{\r\n\u00a0\"b\": \"\\u00e9\", \"a\": 9007199254740992}"))
 	assert.Equal(t, "p.2.xml", put(t, store, "p", `{"a": 9007199254740993, "b": "é"}`))
@@ -53,7 +53,7 @@ func TestVersionsCountChanges(t *testing.T) {
 }
 
 func TestConcurrentPutsEachGetAVersion(t *testing.T) {
-	store := builtin.New(databasetest.Open(t))
+	store := builtin.New(databasetest.Open(t), nil)
 	var writers sync.WaitGroup
 	for n := range 16 {
 		writers.Go(func() {
@@ -66,7 +66,7 @@ func TestConcurrentPutsEachGetAVersion(t *testing.T) {
 }
 
 func TestInvalidInputChangesNothing(t *testing.T) {
-	store := builtin.New(databasetest.Open(t))
+	store := builtin.New(databasetest.Open(t), nil)
 	put(t, store, "p", `{"n": 1}`)
 	tooLarge := `{"a": "` + strings.Repeat("x", 8<<20) + `"}`
 	tooDeep := strings.Repeat(`{"a":`, 101) + "1" + strings.Repeat("}", 101)

@@ -16,13 +16,18 @@ import (
 )
 
 const (
-	maxIDBytes     = 512
-	maxConfigBytes = 8 << 20
+	maxIDBytes      = 512
+	maxVersionBytes = 128
+	maxConfigBytes  = 8 << 20
 )
 
-// ErrInvalid marks a refusal of Put's arguments. The error's text names every
+// ErrInvalid marks a refusal of what was to be stored. The error's text names the
 // problem, and is fit to show to whoever sent them.
 var ErrInvalid = errors.New("invalid policy")
+
+func invalid(format string, args ...any) error {
+	return fault.Permanentf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
+}
 
 // check returns config in compact form.
 func check(id string, config json.RawMessage) (json.RawMessage, error) {
@@ -35,7 +40,7 @@ func check(id string, config json.RawMessage) (json.RawMessage, error) {
 		problems = append(problems, err.Error())
 	}
 	if len(problems) > 0 {
-		return nil, fault.Permanentf("%w: %s", ErrInvalid, strings.Join(problems, "; "))
+		return nil, invalid("%s", strings.Join(problems, "; "))
 	}
 	return config, nil
 }
