@@ -5,6 +5,7 @@ import "context"
 // Store is a whole key-value store.
 type Store interface {
 	Writer
+	PolicyWriter
 	Reader
 	Catalog
 }

@@ -45,6 +45,12 @@ func KV(t *testing.T, open func(*testing.T) KVSubject) {
 		"a late removal spares the next owner":          kvCase.lateRemoval,
 		"one of several racing owners wins, with all":   kvCase.race,
 		"readers see all of a large component, or none": kvCase.atomicVisibility,
+		"updates of any size replace the policies":      kvCase.updates,
+		"an update that changes nothing writes nothing": kvCase.idleUpdate,
+		"an update repairs edits":                       kvCase.repair,
+		"a refused update writes nothing":               kvCase.refusedUpdates,
+		"the latest of racing updates stays":            kvCase.racingUpdates,
+		"an update during removal leaves no key":        kvCase.updateDuringRemoval,
 	} {
 		t.Run(name, func(t *testing.T) { run(kvCase{t, open(t)}) })
 	}

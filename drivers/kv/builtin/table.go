@@ -74,7 +74,7 @@ func verify(ctx context.Context, q database.Querier, op layout.Op) error {
 func change(ctx context.Context, q database.Querier, op layout.Op, version uint64) (err error) {
 	component := componentOf(op.Key)
 	switch op.Verb {
-	case layout.Set, layout.Fill:
+	case layout.Set, layout.Fill, layout.Replace:
 		_, err = q.ExecContext(ctx, `
 			INSERT INTO kv_entries (component, key, value, flags, version) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (component, key) DO UPDATE SET value = $3, flags = $4, version = $5`,

@@ -63,6 +63,9 @@ func (b backend) Apply(ctx context.Context, ops []layout.Op) (map[string]uint64,
 		version, err := b.fill(ctx, ops[0].Record)
 		return map[string]uint64{ops[0].Key: version}, err
 	}
+	if len(ops) == 1 && ops[0].Verb == layout.Replace {
+		return nil, b.replace(ctx, ops[0].Record)
+	}
 	operations := make([]operation, len(ops))
 	for i, op := range ops {
 		operations[i] = operation{Verb: verbOf(op), Key: op.Key, Value: op.Value, Flags: op.Flags, Index: op.Version}
@@ -75,28 +78,35 @@ func (b backend) Apply(ctx context.Context, ops []layout.Op) (map[string]uint64,
 	return versions, err
 }
 
-// fill uses the key endpoint, which takes a value without base64 and so a third more of it.
-func (b backend) fill(ctx context.Context, r layout.Record) (version uint64, err error) {
+// replace uses the key endpoint, which takes a value without base64 and so a third more of it.
+func (b backend) replace(ctx context.Context, r layout.Record) error {
 	key := strings.ReplaceAll(url.PathEscape(r.Key), "%2F", "/")
 	answer, err := b.client.call(ctx, http.MethodPut, fmt.Sprintf("/v1/kv/%s?cas=%d&flags=%d", key, r.Version, r.Flags), r.Value)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	if answer.status == http.StatusRequestEntityTooLarge {
-		return 0, fault.Permanentf("the key %q would hold %d bytes, over Consul's limit for a value (512 KiB by default); shrink it or raise limits.kv_max_value_size: %w",
-			r.Key, len(r.Value), answer.err())
+		return fault.Permanentf("%w: the key %q would hold %d bytes, over Consul's limit for a value (512 KiB by default); shrink it or raise limits.kv_max_value_size: %w",
+			layout.ErrTooLarge, r.Key, len(r.Value), answer.err())
 	}
 	if err := answer.err(); err != nil {
-		return 0, err
+		return err
 	}
 	var written bool
 	if err := answer.decode(&written); err != nil {
-		return 0, err
+		return err
 	}
 	if !written {
-		return 0, layout.ErrConflict
+		return layout.ErrConflict
 	}
-	// That endpoint does not tell the new version, and by now the key may be another writer's.
+	return nil
+}
+
+func (b backend) fill(ctx context.Context, r layout.Record) (version uint64, err error) {
+	if err := b.replace(ctx, r); err != nil {
+		return 0, err
+	}
+	// The key endpoint does not tell the new version, and by now the key may be another writer's.
 	entries, err := b.transact(ctx, []operation{{Verb: verbGet, Key: r.Key}})
 	if err != nil {
 		return 0, err

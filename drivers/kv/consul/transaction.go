@@ -1,6 +1,7 @@
 package consul
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net/http"
@@ -31,6 +32,7 @@ func verbOf(op layout.Op) string {
 		layout.Check:      "check-index",
 		layout.Set:        "set",
 		layout.Fill:       "cas",
+		layout.Replace:    "cas",
 		layout.Delete:     "delete-cas",
 		layout.DeleteTree: "delete-tree",
 	}[op.Verb]
@@ -65,6 +67,9 @@ func (b backend) transact(ctx context.Context, operations []operation) ([]entry,
 	switch answer.status {
 	case http.StatusOK, http.StatusConflict:
 	case http.StatusRequestEntityTooLarge:
+		if bytes.HasPrefix(answer.body, []byte("Value for key")) {
+			return nil, fmt.Errorf("%w for Consul; shrink it or raise limits.kv_max_value_size: %w", layout.ErrTooLarge, answer.err())
+		}
 		return nil, fmt.Errorf("%w; let Consul (limits.txn_max_req_len) and any proxy before it take requests of %d KiB", answer.err(), maxTransactionBytes>>10)
 	default:
 		return nil, answer.err()

@@ -15,6 +15,9 @@ import (
 // ErrConflict means that a key was not at the expected version, and so nothing was applied.
 var ErrConflict = errors.New("the keys were changed by another writer")
 
+// ErrTooLarge means that a value is over the store's limit, and so nothing was applied.
+var ErrTooLarge = errors.New("a value is too large")
+
 // Backend is a store of plain keys.
 type Backend interface {
 	// Read returns, from one instant and in any order, the key name and the keys
@@ -25,7 +28,7 @@ type Backend interface {
 	Fits(ops []Op) bool
 
 	// Apply does all of ops or none, and returns the versions of the keys that it
-	// wrote. The ops must fit, except that a lone Fill need not.
+	// wrote. The ops must fit, except that a lone Fill or Replace need not.
 	Apply(ctx context.Context, ops []Op) (map[string]uint64, error)
 }
 
@@ -48,6 +51,8 @@ const (
 	Set
 	// Fill writes a key that was created at Version and has not changed since.
 	Fill
+	// Replace writes a key that is at Version. Its new version need not be returned.
+	Replace
 	// Delete deletes the key, which must be at Version or absent.
 	Delete
 	// DeleteTree deletes every key that starts with Key.
@@ -72,7 +77,7 @@ func deleteUnchanged(r Record) Op {
 	return Op{Delete, Record{Key: r.Key, Version: r.Version}}
 }
 
-// Keys publishes, reads and removes components on a Backend.
+// Keys publishes, updates, reads and removes components on a Backend.
 type Keys struct {
 	backend Backend
 }

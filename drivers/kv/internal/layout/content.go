@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/internal/fault"
@@ -27,12 +28,20 @@ type event struct {
 	PoliciesCount int    `json:"policies_count"`
 }
 
+func encodeEvent(action, updateID string, at time.Time, count int) ([]byte, error) {
+	return json.Marshal(event{Action: action, Timestamp: at.UTC().Format("2006-01-02T15:04:05.000Z"), UpdateID: updateID, PoliciesCount: count})
+}
+
+// owned sets a key, with the mark of the claim's owner.
+func owned(claim kv.Claim, key string, value []byte) Op {
+	return Op{Set, Record{Key: key, Value: value, Flags: markOf(claim.Owner)}}
+}
+
 func contentOf(c kv.Component) (content, error) {
 	if problems := problemsOf(c); len(problems) > 0 {
 		return content{}, fault.Permanentf("%s", strings.Join(problems, "; "))
 	}
-	mark := markOf(c.Owner)
-	set := func(key string, value []byte) Op { return Op{Set, Record{Key: key, Value: value, Flags: mark}} }
+	set := func(key string, value []byte) Op { return owned(c.Claim, key, value) }
 
 	var wanted content
 	for id, body := range c.Policies {
@@ -43,12 +52,7 @@ func contentOf(c kv.Component) (content, error) {
 		wanted.items = append(wanted.items, set(under(c.Name, key), c.Extras[key]))
 	}
 	if len(c.Policies) > 0 {
-		gathered, err := json.Marshal(event{
-			Action:        "gathered",
-			Timestamp:     c.Time.UTC().Format("2006-01-02T15:04:05.000Z"),
-			UpdateID:      c.UpdateID,
-			PoliciesCount: len(c.Policies),
-		})
+		gathered, err := encodeEvent("gathered", c.UpdateID, c.Time, len(c.Policies))
 		if err != nil {
 			return content{}, err
 		}
@@ -59,6 +63,14 @@ func contentOf(c kv.Component) (content, error) {
 }
 
 func problemsOf(c kv.Component) []string {
+	problems := claimProblems(c.Claim)
+	if len(c.Config) == 0 {
+		problems = append(problems, "the configuration is empty; use {} for none")
+	}
+	return append(problems, policyProblems(c.Policies)...)
+}
+
+func claimProblems(c kv.Claim) []string {
 	var problems []string
 	if !usable(c.Name) {
 		problems = append(problems, fmt.Sprintf("a name must be 1 to %d bytes of text with no colon, slash or control character", maxNameBytes))
@@ -66,13 +78,15 @@ func problemsOf(c kv.Component) []string {
 	if c.Owner == "" {
 		problems = append(problems, "the claim has no owner")
 	}
-	if len(c.Config) == 0 {
-		problems = append(problems, "the configuration is empty; use {} for none")
-	}
-	for _, id := range slices.Sorted(maps.Keys(c.Policies)) {
+	return problems
+}
+
+func policyProblems(policies map[string]json.RawMessage) []string {
+	var problems []string
+	for _, id := range slices.Sorted(maps.Keys(policies)) {
 		if id == "" {
 			problems = append(problems, "a policy has no id")
-		} else if !json.Valid(c.Policies[id]) {
+		} else if !json.Valid(policies[id]) {
 			problems = append(problems, fmt.Sprintf("the body of policy %q is not JSON", id))
 		}
 	}

@@ -15,6 +15,8 @@ const (
 	policyFolder = "policies/"
 	itemFolder   = policyFolder + "items/"
 	eventKey     = policyFolder + "event"
+	// markerKey exists while an update that takes several transactions is unfinished.
+	markerKey = policyFolder + "updating"
 )
 
 // usable reports whether name can be a component's. With a colon or a slash it

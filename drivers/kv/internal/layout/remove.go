@@ -45,6 +45,10 @@ func (k Keys) remove(ctx context.Context, claim kv.Claim) error {
 		}
 		deletions = deletions[n:]
 	}
+	if !held.vacant() && claimed(held.config) {
+		// An update may have added keys since they were read. None can any more.
+		return k.remove(ctx, claim)
+	}
 	return nil
 }
 
