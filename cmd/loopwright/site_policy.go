@@ -1,6 +1,10 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
+
+	"github.com/loopwright/loopwright/drivers/policy"
 	builtinpolicy "github.com/loopwright/loopwright/drivers/policy/builtin"
 	"github.com/loopwright/loopwright/drivers/policy/decision"
 	"github.com/loopwright/loopwright/drivers/policy/legacy"
@@ -20,4 +24,43 @@ func (s *site) addPolicies() error {
 		s.Policies = decision.New(endpoint)
 	}
 	return err
+}
+
+// policySource returns where the engine announces changes, or nil if there is nothing to listen to.
+func (s *site) policySource(installation string) (policy.Source, error) {
+	engine, settings := s.settings.Policy.Engine, cmp.Or(s.settings.Policy.Notifications, &config.Notifications{})
+	switch {
+	case engine == nil || settings.Disabled:
+		return nil, nil
+	case engine.API == config.LegacyAPI:
+		return s.legacySource(engine.Endpoint, settings.Endpoint)
+	case settings.URL == "":
+		return nil, nil
+	}
+	endpoint, err := s.endpoint("policy.notifications", settings.Endpoint)
+	if err != nil {
+		return nil, err
+	}
+	return decision.NewSource(endpoint, cmp.Or(settings.ConsumerGroup, fmt.Sprintf("loopwright-%.12s", installation))), nil
+}
+
+// legacySource lends the engine's settings only to a websocket at the engine's own address.
+func (s *site) legacySource(engine, socket config.Endpoint) (_ policy.Source, err error) {
+	if socket.URL == "" {
+		if socket.URL, err = legacy.NotificationsURL(engine.URL); err != nil {
+			return nil, err
+		}
+		socket.CAFile = cmp.Or(socket.CAFile, engine.CAFile)
+		if socket.Username == "" {
+			socket.Username, socket.Password = engine.Username, engine.Password
+		}
+		if socket.Headers == nil {
+			socket.Headers = engine.Headers
+		}
+	}
+	endpoint, err := s.endpoint("policy.notifications", socket)
+	if err != nil {
+		return nil, err
+	}
+	return legacy.NewSource(endpoint), nil
 }

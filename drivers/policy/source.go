@@ -23,8 +23,10 @@ type Source interface {
 
 // Listener is called by a Source, from one goroutine at a time.
 type Listener interface {
-	// Connected is called once for each connection, as soon as no later change can go unannounced.
+	// Connected says that changes may have gone unannounced until now, and that no later one will.
+	// It is called when a connection is made, and again after a message that could not be understood.
 	Connected(ctx context.Context) error
-	// Heard takes the notices of one message, its removals first.
+	// Heard takes the notices of one message, its removals first. Those that
+	// waited for a connection may come before its Connected.
 	Heard(ctx context.Context, notices ...Notice) error
 }

@@ -35,10 +35,7 @@ func (c *Config) validate() (p problems) {
 	if c.Inventory != nil {
 		p.checkEndpoint("inventory", *c.Inventory)
 	}
-	if engine := c.Policy.Engine; engine != nil {
-		p.unless(engine.API == LegacyAPI || engine.API == DecisionAPI, "policy.engine.api must be %s or %s", LegacyAPI, DecisionAPI)
-		p.checkEndpoint("policy.engine", engine.Endpoint)
-	}
+	p.checkPolicy(c.Policy)
 	if c.Consul != nil {
 		p.unless(c.Consul.Address != "", "consul.address must be given, such as 127.0.0.1:8500")
 	}
@@ -60,10 +57,12 @@ func (c *Config) validate() (p problems) {
 	return p
 }
 
-func (p *problems) checkURL(key, value string) {
+func (p *problems) checkURL(key, value string) { p.checkURLOf(key, value, "http", "https") }
+
+func (p *problems) checkURLOf(key, value string, schemes ...string) {
 	parsed, err := url.Parse(value)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
-		p.unless(false, "%s must be a URL that starts with http:// or https://", key)
+	if err != nil || !slices.Contains(schemes, parsed.Scheme) || parsed.Host == "" {
+		p.unless(false, "%s must be a URL that starts with %s://", key, strings.Join(schemes, ":// or "))
 		return
 	}
 	p.unless(parsed.User == nil, "%s must not hold credentials, since it appears in messages", key)
@@ -72,6 +71,10 @@ func (p *problems) checkURL(key, value string) {
 
 func (p *problems) checkEndpoint(key string, e Endpoint) {
 	p.checkURL(key+".url", e.URL)
+	p.checkCredentials(key, e)
+}
+
+func (p *problems) checkCredentials(key string, e Endpoint) {
 	p.unless(e.Password == "" || e.Username != "", "%s.password needs a username", key)
 	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
 		p.unless(httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(e.Headers[name]),

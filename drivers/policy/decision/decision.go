@@ -1,4 +1,5 @@
-// Package decision reads policies from the decision API of ONAP's XACML engine.
+// Package decision reads policies from the decision API of ONAP's XACML engine,
+// and listens to the topic on which changes are announced.
 package decision
 
 import (
@@ -14,10 +15,15 @@ import (
 
 	"github.com/loopwright/loopwright/drivers/policy"
 	"github.com/loopwright/loopwright/drivers/policy/internal/body"
+	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/outbound"
+	"github.com/loopwright/loopwright/internal/text"
 )
 
-const apiRoot = "/policy/pdpx/v1"
+const (
+	apiRoot        = "/policy/pdpx/v1"
+	maxQuotedRunes = 200
+)
 
 type engine struct {
 	client   *outbound.Client
@@ -76,6 +82,10 @@ func (e engine) Latest(ctx context.Context, id string) (policy.Policy, error) {
 	members := body.Members(decision.Policies[id])
 	if members == nil {
 		return policy.Policy{}, fmt.Errorf("%w: %q", policy.ErrNotFound, id)
+	}
+	if stated := body.Members(members.Get("metadata")).Text("policy-id"); stated != "" && stated != id {
+		return policy.Policy{}, fault.Permanentf("the policy engine was asked for %q and answered with %q; correct that policy's metadata.policy-id",
+			id, text.OneLine(stated, maxQuotedRunes))
 	}
 	return convert(id, members)
 }

@@ -93,3 +93,10 @@ func TestFailures(t *testing.T) {
 	assert.ErrorContains(t, err, "503")
 	assert.False(t, fault.IsPermanent(err))
 }
+
+func TestAnotherPolicyUnderTheIDIsRefused(t *testing.T) {
+	url, _ := serve(t, `{"policies": {"a": {"metadata": {"policy-id": "a_1"}, "properties": {"n": 1}}}}`)
+	_, err := decision.New(outbound.Endpoint{URL: url}).Latest(t.Context(), "a")
+	assert.ErrorContains(t, err, `answered with "a_1"`)
+	assert.NotErrorIs(t, err, policy.ErrNotFound)
+}

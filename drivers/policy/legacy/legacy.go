@@ -1,5 +1,5 @@
 // Package legacy reads policies from the policy engine of the early ONAP
-// releases, through its getConfig call.
+// releases, through its getConfig call, and listens to its websocket.
 package legacy
 
 import (
@@ -18,8 +18,12 @@ type engine struct{ client *outbound.Client }
 // New returns the engine that answers at the endpoint's URL followed by /getConfig.
 // The endpoint's headers carry ClientAuth and Environment.
 func New(endpoint outbound.Endpoint) policy.Engine {
-	endpoint.URL = strings.TrimSuffix(strings.TrimRight(endpoint.URL, "/"), "/getConfig")
+	endpoint.URL = apiURL(endpoint.URL)
 	return engine{outbound.New("the policy engine", endpoint)}
+}
+
+func apiURL(configured string) string {
+	return strings.TrimSuffix(strings.TrimRight(configured, "/"), "/getConfig")
 }
 
 func (e engine) Latest(ctx context.Context, id string) (policy.Policy, error) {

@@ -120,3 +120,17 @@ func TestEmptyNewestVersionHidesOlderOnes(t *testing.T) {
 		assert.Empty(t, matches)
 	}
 }
+
+func TestOrderOfAReplyIsNoChange(t *testing.T) {
+	const element = `{"policyName": "p.1.xml", "policyVersion": "1", "policyConfigStatus": "CONFIG_RETRIEVED", "config": %q}`
+	digest := func(first, second string) string {
+		engine := answering(t, 200, fmt.Sprintf("["+element+","+element+"]", first, second))
+		p, err := engine.Latest(t.Context(), "p")
+		require.NoError(t, err)
+		matches, err := engine.Matching(t.Context(), policy.Filter{})
+		require.NoError(t, err)
+		assert.Equal(t, []policy.Policy{p}, matches)
+		return p.Digest()
+	}
+	assert.Equal(t, digest(`{"n": 1}`, `{"n": 2}`), digest(`{"n": 2}`, `{"n": 1}`))
+}

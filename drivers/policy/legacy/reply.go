@@ -17,7 +17,7 @@ import (
 const maxQuotedRunes = 200
 
 var (
-	fullName  = regexp.MustCompile(`^(.+)\.\d+\.[a-zA-Z]+$`)
+	fullName  = regexp.MustCompile(`^(.+)\.(\d+)\.[a-zA-Z]+$`)
 	digits    = regexp.MustCompile(`^\d+$`)
 	errorCode = regexp.MustCompile(`^PE\d{3}\b`)
 )
@@ -37,15 +37,24 @@ func read(reply outbound.Reply) (map[string]version, error) {
 	newest := map[string]version{}
 	for _, element := range elements {
 		v := version{body.Members(element)}
-		name := fullName.FindStringSubmatch(v.Text("policyName"))
-		if name == nil || !digits.MatchString(v.Text("policyVersion")) {
+		id, _, named := splitName(v.Text("policyName"))
+		if !named || !digits.MatchString(v.Text("policyVersion")) {
 			continue
 		}
-		if known, seen := newest[name[1]]; !seen || v.newerThan(known) {
-			newest[name[1]] = v
+		if known, seen := newest[id]; !seen || v.newerThan(known) {
+			newest[id] = v
 		}
 	}
 	return newest, nil
+}
+
+// splitName takes apart a full name, such as DCAE.Config_cpu.3.xml.
+func splitName(name string) (id, version string, ok bool) {
+	parts := fullName.FindStringSubmatch(name)
+	if parts == nil {
+		return "", "", false
+	}
+	return parts[1], parts[2], true
 }
 
 // miss recognises the nameless element that the engine sends in place of policies.
@@ -73,9 +82,13 @@ func failureIn(message string) error {
 	return nil
 }
 
-// newerThan compares versions as integers of any length.
+// newerThan compares versions as integers of any length. Content breaks a tie,
+// so that the order of a reply, which varies, never looks like a change.
 func (v version) newerThan(other version) bool {
 	a, b := strings.TrimLeft(v.Text("policyVersion"), "0"), strings.TrimLeft(other.Text("policyVersion"), "0")
+	if a == b {
+		return policy.Policy{Body: v.JSON()}.Digest() > policy.Policy{Body: other.JSON()}.Digest()
+	}
 	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) > 0
 }
 

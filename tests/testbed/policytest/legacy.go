@@ -10,13 +10,22 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/loopwright/loopwright/drivers/policy"
 )
 
 // Legacy starts a getConfig engine at prefix + "/api". The prefix is "/pdp" if
 // empty, and something like "/api/pdp/v1" behind MSB.
 func Legacy(t testing.TB, prefix string) *Engine {
 	t.Helper()
-	return start(t, "/"+cmp.Or(strings.Trim(prefix, "/"), "pdp")+"/api", "/getConfig", (*Engine).getConfig)
+	root := "/" + cmp.Or(strings.Trim(prefix, "/"), "pdp")
+	e := newEngine("%d", legacyMessage)
+	routes := http.NewServeMux()
+	routes.Handle("POST "+root+"/api/getConfig", e.lookUp(t, e.getConfig))
+	routes.HandleFunc("GET "+root+"/notifications", e.feed.serveWebsocket)
+	url := e.serve(t, routes)
+	e.URL, e.NotificationsURL = url+root+"/api", "ws"+strings.TrimPrefix(url, "http")+root+"/notifications"
+	return e
 }
 
 type policyConfig struct {
@@ -38,20 +47,35 @@ func (e *Engine) getConfig(r *http.Request) (int, any) {
 	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
 		return legacyMiss("PE400 - Schema validation Error: " + err.Error())
 	}
+	if id, named := idIn(request.PolicyName); named && !e.admit(id) {
+		return http.StatusInternalServerError, []policyConfig{{Message: "PE200 - System Error", Status: "CONFIG_NOT_FOUND"}}
+	}
+	if e.empty {
+		return http.StatusOK, []policyConfig{}
+	}
 	if !strings.HasSuffix(request.PolicyName, "xml") {
 		request.PolicyName += `.[\d].*`
 	}
-	pattern, err := regexp.Compile("^(?:" + request.PolicyName + ")$")
+	pattern, err := regexp.Compile(request.PolicyName)
 	if err != nil {
 		return legacyMiss("PE500 - Process Flow Issue: " + err.Error())
 	}
+	pattern.Longest()
 	var found []policyConfig
+	start, _ := pattern.LiteralPrefix()
 	for id, configs := range e.versions {
+		if !strings.HasPrefix(id, start) && !strings.HasPrefix(start, id) {
+			continue
+		}
+		conditions := e.conditions[id]
+		if conditions == nil {
+			conditions = map[string]string{"ONAPName": "DCAE"}
+		}
 		for i, config := range configs {
-			if name := fmt.Sprintf("%s.%d.xml", id, i+1); pattern.MatchString(name) {
+			if name := fmt.Sprintf("%s.%d.xml", id, i+1); pattern.FindString(name) == name {
 				found = append(found, policyConfig{
 					Message: "Config Retrieved! ", Status: "CONFIG_RETRIEVED", Type: new("JSON"), Config: &config,
-					Name: &name, Version: new(strconv.Itoa(i + 1)), Conditions: map[string]string{"ONAPName": "DCAE"},
+					Name: &name, Version: new(strconv.Itoa(i + 1)), Conditions: conditions,
 				})
 			}
 		}
@@ -63,6 +87,35 @@ func (e *Engine) getConfig(r *http.Request) (int, any) {
 	return http.StatusOK, found
 }
 
+// idIn returns the policy that a pattern asks for, unless it asks for many.
+func idIn(pattern string) (id string, named bool) {
+	compiled, err := regexp.Compile(strings.TrimSuffix(pattern, `\.\d+\.xml`))
+	if err != nil {
+		return "", false
+	}
+	return compiled.LiteralPrefix()
+}
+
 func legacyMiss(message string) (int, any) {
 	return http.StatusBadRequest, []policyConfig{{Message: message, Status: "CONFIG_NOT_FOUND"}}
+}
+
+func legacyMessage(notices []policy.Notice) any {
+	removed, loaded := []any{}, []any{}
+	for _, n := range notices {
+		entry := map[string]any{"policyName": n.ID + "." + cmp.Or(n.Version, "1") + ".xml", "versionNo": n.Version}
+		if n.Removed {
+			removed = append(removed, entry)
+			continue
+		}
+		entry["updateType"], entry["matches"] = "UPDATE", map[string]string{"ONAPName": "DCAE"}
+		loaded = append(loaded, entry)
+	}
+	kind := "BOTH"
+	if len(removed) == 0 {
+		kind = "UPDATE"
+	} else if len(loaded) == 0 {
+		kind = "REMOVE"
+	}
+	return map[string]any{"notificationType": kind, "loadedPolicies": loaded, "removedPolicies": removed}
 }

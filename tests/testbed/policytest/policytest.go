@@ -8,50 +8,74 @@ import (
 	"net/http/httptest"
 	"sync"
 	"testing"
+
+	"github.com/loopwright/loopwright/drivers/policy"
 )
 
-// Engine is a running stand-in. It stops when the test ends.
+// Engine is a running stand-in, safe for concurrent use. It stops when the test ends.
 type Engine struct {
 	// URL is the value for policy.engine.url.
 	URL string
+	// NotificationsURL is the value for policy.notifications.url.
+	NotificationsURL string
 
-	mu       sync.Mutex
-	versions map[string][]string // the configs of each policy, oldest first
-	headers  http.Header
-	down     bool
+	versionFormat string
+	message       func([]policy.Notice) any
+	feed          *feed
+
+	mu         sync.Mutex
+	versions   map[string][]string // the configs of each policy, oldest first
+	conditions map[string]map[string]string
+	headers    http.Header
+	down       bool
+	empty      bool
+	failing    map[string]bool
+	lookups    map[string]int
+	requests   int
 }
 
-// start serves answer, which runs under the engine's lock, at base + route.
-func start(t testing.TB, base, route string, answer func(*Engine, *http.Request) (status int, body any)) *Engine {
-	t.Helper()
-	e := &Engine{versions: map[string][]string{}, headers: http.Header{}}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+func newEngine(versionFormat string, message func([]policy.Notice) any) *Engine {
+	return &Engine{
+		versionFormat: versionFormat, message: message, feed: newFeed(),
+		versions: map[string][]string{}, conditions: map[string]map[string]string{},
+		headers: http.Header{}, failing: map[string]bool{}, lookups: map[string]int{},
+	}
+}
+
+func (e *Engine) serve(t testing.TB, routes http.Handler) (url string) {
+	server := httptest.NewServer(routes)
+	t.Cleanup(func() {
+		e.SetDown(true) // or Close would wait for the long polls
+		server.Close()
+	})
+	return server.URL
+}
+
+// lookUp serves answer, which runs under the engine's lock.
+func (e *Engine) lookUp(t testing.TB, answer func(*http.Request) (status int, body any)) http.HandlerFunc {
+	locked := func(r *http.Request) (int, any) {
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		if status := e.refusal(r, base+route); status != 0 {
-			http.Error(w, http.StatusText(status), status)
-			return
+		e.requests++
+		if status := e.refusal(r); status != 0 {
+			return status, http.StatusText(status)
 		}
-		status, body := answer(e, r)
+		return answer(r)
+	}
+	return func(w http.ResponseWriter, r *http.Request) {
+		status, body := locked(r)
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
 		if err := json.NewEncoder(w).Encode(body); err != nil {
 			t.Logf("the test policy engine could not answer: %v", err)
 		}
-	}))
-	t.Cleanup(server.Close)
-	e.URL = server.URL + base
-	return e
+	}
 }
 
-func (e *Engine) refusal(r *http.Request, path string) (status int) {
+func (e *Engine) refusal(r *http.Request) (status int) {
 	switch {
 	case e.down:
 		return http.StatusServiceUnavailable
-	case r.URL.Path != path:
-		return http.StatusNotFound
-	case r.Method != http.MethodPost:
-		return http.StatusMethodNotAllowed
 	case r.Header.Get("Content-Type") != "application/json":
 		return http.StatusUnsupportedMediaType
 	}
@@ -63,37 +87,22 @@ func (e *Engine) refusal(r *http.Request, path string) (status int) {
 	return 0
 }
 
-// Put adds the next version of a policy, counting from 1.
-func (e *Engine) Put(id, configJSON string) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.versions[id] = append(e.versions[id], configJSON)
+// admit counts a look-up by id, and reports whether it is to be answered.
+func (e *Engine) admit(id string) bool {
+	e.lookups[id]++
+	return !e.failing[id]
 }
 
-// Delete removes every version of a policy.
-func (e *Engine) Delete(id string) {
+// Lookups counts the requests for this id alone, apart from those refused as down or unauthorized.
+func (e *Engine) Lookups(id string) int {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	delete(e.versions, id)
+	return e.lookups[id]
 }
 
-// RequireBasicAuth makes the engine answer 401 to other credentials.
-func (e *Engine) RequireBasicAuth(username, password string) {
-	request := http.Request{Header: http.Header{}}
-	request.SetBasicAuth(username, password)
-	e.RequireHeader("Authorization", request.Header.Get("Authorization"))
-}
-
-// RequireHeader makes the engine answer 401 unless a header, such as ClientAuth, has this value.
-func (e *Engine) RequireHeader(name, value string) {
+// Requests counts all requests for policies, however they ended.
+func (e *Engine) Requests() int {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.headers.Set(name, value)
-}
-
-// SetDown makes the engine answer 503 to everything, or stop doing so.
-func (e *Engine) SetDown(down bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.down = down
+	return e.requests
 }
