@@ -65,16 +65,6 @@ type Secrets struct {
 	KeyFile string `yaml:"key_file"`
 }
 
-// Process lists the programs that may run on this machine, by image pattern.
-type Process struct {
-	Images map[string]Program `yaml:"images"`
-}
-
-// Program is a local stand-in for an image.
-type Program struct {
-	Command []string `yaml:"command"`
-}
-
 // Operations bounds how long and how often things are tried.
 type Operations struct {
 	InstallTimeout time.Duration `yaml:"install_timeout"`

@@ -32,15 +32,6 @@ func anchorPaths(value reflect.Value, folder string) {
 	}
 }
 
-// anchorPrograms leaves a bare name alone, to be looked up on PATH.
-func (p Process) anchorPrograms(folder string) {
-	for _, program := range p.Images {
-		if len(program.Command) > 0 && strings.ContainsRune(program.Command[0], filepath.Separator) {
-			program.Command[0] = anchored(program.Command[0], folder)
-		}
-	}
-}
-
 func anchored(path, folder string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path

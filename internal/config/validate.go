@@ -39,10 +39,7 @@ func (c *Config) validate() (p problems) {
 	if c.Consul != nil {
 		p.unless(c.Consul.Address != "", "consul.address must be given, such as 127.0.0.1:8500")
 	}
-	for _, pattern := range slices.Sorted(maps.Keys(c.Process.Images)) {
-		command := c.Process.Images[pattern].Command
-		p.unless(len(command) > 0 && command[0] != "", "process.images.%s.command must list a program and its arguments", pattern)
-	}
+	p.checkProcess(c.Process)
 	for i, allowed := range c.Volumes.AllowedHostPaths {
 		p.unless(strings.HasPrefix(allowed, "/"), "volumes.allowed_host_paths[%d] must be an absolute path", i)
 	}

@@ -21,7 +21,7 @@ import (
 type RuntimeSubject struct {
 	// New returns a new driver over the same target, as after a restart.
 	New func(t *testing.T) runtime.Runtime
-	// Image runs tests/testbed/probeapp.
+	// Image runs tests/testbed/probeapp. In its replicas, that is the program /app, and sh is a shell.
 	Image string
 	// Replicas counts the owner's replicas by looking at the system, not through the driver.
 	Replicas func(t *testing.T, owner runtime.Owner) int
@@ -30,7 +30,7 @@ type RuntimeSubject struct {
 // runtimePatience only bounds a test that has already failed.
 const runtimePatience = 3 * time.Minute
 
-// Runtime checks, in parallel subtests, what every runtime.Runtime promises.
+// Runtime checks, in parallel subtests, what every runtime.Runtime and runtime.Executor promises.
 func Runtime(t *testing.T, subject RuntimeSubject) {
 	for name, test := range map[string]func(runtimeCase){
 		"target survives a restart":           runtimeCase.stableTarget,
@@ -44,6 +44,8 @@ func Runtime(t *testing.T, subject RuntimeSubject) {
 		"a crash is not ready without probe":  runtimeCase.crashWithoutProbe,
 		"a failing probe is not ready":        runtimeCase.neverReady,
 		"removal straight after start":        runtimeCase.earlyRemoval,
+		"commands run as written":             runtimeCase.commands,
+		"a command reaches only its replica":  runtimeCase.commandsReachTheirReplica,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -20,19 +20,21 @@ var loaderVariable = regexp.MustCompile(`^(LD_.*|DYLD_.*|GCONV_PATH|PATH|HOME|EN
 // Serves reports whether the image is mapped to a program.
 func (r *Runtime) Serves(image string) bool { return r.command(image) != nil }
 
-// command returns that of the most specific pattern that matches.
-func (r *Runtime) command(image string) (command []string) {
-	best := -1
+func (r *Runtime) command(image string) []string { return r.options.Images[r.pattern(image)] }
+
+// pattern returns the most specific one that matches, or else the image, which is then no pattern.
+func (r *Runtime) pattern(image string) string {
+	best, chosen := -1, image
 	for _, pattern := range slices.Sorted(maps.Keys(r.options.Images)) {
 		literal := len(pattern) - strings.Count(pattern, "*")
 		if pattern == image {
-			return r.options.Images[pattern]
+			return pattern
 		}
 		if literal > best && matches(pattern, image) {
-			best, command = literal, r.options.Images[pattern]
+			best, chosen = literal, pattern
 		}
 	}
-	return command
+	return chosen
 }
 
 // matches differs from path.Match in that * also crosses slashes.

@@ -1,7 +1,7 @@
 // Package process runs components as programs on this machine. Like containers,
 // they outlive the controller: all that is known of them is on disk.
 //
-//	<dir>/<name>@<owner id>/<replica>/record.json  which process this is
+//	<dir>/<name>@<owner id>/<replica>/record.json  which process this is, and what it was given
 //	                                  output.log   what it printed
 //	                                  exit         how it ended, if we saw that
 //	                                  work/        its home and working folder
@@ -29,7 +29,9 @@ type Options struct {
 	// FailureLog is the file that keeps the last output of processes that ended too soon.
 	FailureLog string
 	// Images maps an image pattern, in which * stands for any text, to a command.
-	Images    map[string][]string
+	Images map[string][]string
+	// Scripts holds, by the same patterns, the commands that stand in for the scripts of an image.
+	Scripts   map[string]map[string][]string
 	Discovery runtime.Discovery
 	// CAFile, if set, makes components reach config binding over HTTPS.
 	CAFile string
@@ -41,7 +43,11 @@ type Runtime struct {
 	hostname string
 }
 
-var _ runtime.Runtime = (*Runtime)(nil)
+var _ interface {
+	runtime.Runtime
+	runtime.Adviser
+	runtime.Executor
+} = (*Runtime)(nil)
 
 // New prepares the folder.
 func New(options Options) (*Runtime, error) {
@@ -78,7 +84,7 @@ func (r *Runtime) Start(ctx context.Context, c runtime.Component) error {
 	}
 	return locked(r.folder(c), func() error {
 		for _, each := range r.replicas(c) {
-			if err := each.ensure(ctx, r.command(c.Image), r.options.Discovery.Env(c, r.options.CAFile)); err != nil {
+			if err := each.ensure(ctx, c, r.command(c.Image), r.options.Discovery.Env(c, r.options.CAFile)); err != nil {
 				return err
 			}
 		}

@@ -22,7 +22,11 @@ import (
 )
 
 func newRuntime(t *testing.T, dir string, images map[string][]string) *process.Runtime {
-	r, err := process.New(process.Options{Dir: dir, FailureLog: filepath.Join(dir, "failures.log"), Images: images, Discovery: runtime.Discovery{Host: "127.0.0.1", HTTPPort: 1}})
+	scripts := map[string]map[string][]string{"app": {"sh": {"sh"}}, "probe:*": {"sh": {"sh"}, "/app": images["probe:*"]}}
+	r, err := process.New(process.Options{
+		Dir: dir, FailureLog: filepath.Join(dir, "failures.log"), Images: images, Scripts: scripts,
+		Discovery: runtime.Discovery{Host: "127.0.0.1", HTTPPort: 1},
+	})
 	require.NoError(t, err)
 	return r
 }

@@ -40,6 +40,10 @@ type record struct {
 	Port    int       `json:"port"`
 	Started time.Time `json:"started"`
 	Starts  int       `json:"starts"`
+	// Image and Env are for scripts. Of secret variables, only the names are kept.
+	Image     string            `json:"image"`
+	Env       map[string]string `json:"env"`
+	SecretEnv []string          `json:"secret_env"`
 }
 
 func (r replica) path(name string) string { return filepath.Join(r.dir, name) }
@@ -71,7 +75,7 @@ func (r replica) save(rec record) error {
 }
 
 // ensure starts the replica unless it is running.
-func (r replica) ensure(ctx context.Context, command []string, env map[string]string) error {
+func (r replica) ensure(ctx context.Context, c runtime.Component, command []string, env map[string]string) error {
 	rec, err := r.load()
 	if err != nil || rec.Process.running() {
 		return err
@@ -89,7 +93,10 @@ func (r replica) ensure(ctx context.Context, command []string, env map[string]st
 	if err := os.MkdirAll(r.path("work"), 0o700); err != nil {
 		return err
 	}
-	rec = record{Port: port, Started: time.Now(), Starts: rec.Starts + 1}
+	rec = record{Port: port, Started: time.Now(), Starts: rec.Starts + 1, Image: c.Image, Env: maps.Clone(env), SecretEnv: c.SecretEnv}
+	for _, name := range c.SecretEnv {
+		delete(rec.Env, name)
+	}
 	if err := errors.Join(ctx.Err(), r.save(rec)); err != nil {
 		return err
 	}
@@ -100,8 +107,9 @@ func (r replica) ensure(ctx context.Context, command []string, env map[string]st
 }
 
 // environment passes on nothing of the controller's but PATH.
-func (r replica) environment(env map[string]string, port int) []string {
-	env = maps.Clone(env)
+func (r replica) environment(given map[string]string, port int) []string {
+	env := map[string]string{}
+	maps.Copy(env, given)
 	env["PATH"], env["HOME"], env["POD_IP"], env["PORT"] = os.Getenv("PATH"), r.path("work"), loopback, strconv.Itoa(port)
 	lines := []string{r.mark}
 	for name, value := range env {
