@@ -9,8 +9,8 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
-	"strconv"
 	"sync"
+	"time"
 
 	"github.com/gin-gonic/gin"
 	"go.yaml.in/yaml/v4"
@@ -22,18 +22,26 @@ import (
 //go:embed openapi.yaml
 var description []byte
 
+// healthTimeout makes a store that hangs unhealthy before a prober gives up.
+const healthTimeout = 5 * time.Second
+
 type api struct {
 	reader kv.Reader
+	// rereads has an element for each long poll that is reading again.
+	rereads chan struct{}
+
+	mu      sync.Mutex
+	servers map[*http.Server]context.Context
 }
 
 // New returns the handler of a whole listener, since its route /{key}/{name}
-// leaves no room for another API.
+// leaves no room for another API. What reader returns with a kv.StaleError is served.
 func New(reader kv.Reader, log *slog.Logger) http.Handler {
-	a := api{reader: reader}
+	a := &api{reader: reader, rereads: make(chan struct{}, maxRereads), servers: map[*http.Server]context.Context{}}
 	router := web.NewRouter(log)
-	router.GET("/service_component/:name", serve(a.config))
-	router.GET("/service_component_all/:name", serve(a.everything))
-	router.GET("/:key/:name", serve(a.extra))
+	router.GET("/service_component/:name", a.data((*source).config))
+	router.GET("/service_component_all/:name", a.data((*source).everything))
+	router.GET("/:key/:name", a.data((*source).extra))
 	router.GET("/healthcheck", a.health)
 	router.GET("/openapi.json", describe())
 	router.NoRoute(noRoute)
@@ -41,32 +49,32 @@ func New(reader kv.Reader, log *slog.Logger) http.Handler {
 	return router
 }
 
-func (a api) config(c *gin.Context) ([]byte, error) {
-	keys, err := a.read(c.Request.Context(), c.Param("name"), dmaapKey, relsKey, relKey)
+func (s *source) config(c *gin.Context) ([]byte, error) {
+	keys, err := s.read(c.Request.Context(), c.Param("name"), dmaapKey, relsKey, relKey)
 	if err != nil {
 		return nil, err
 	}
-	return a.bind(c, keys)
+	return s.bind(c, keys)
 }
 
-func (a api) everything(c *gin.Context) ([]byte, error) {
-	keys, err := a.read(c.Request.Context(), c.Param("name"))
+func (s *source) everything(c *gin.Context) ([]byte, error) {
+	keys, err := s.read(c.Request.Context(), c.Param("name"))
 	if err != nil {
 		return nil, err
 	}
-	config, err := a.bind(c, keys)
+	config, err := s.bind(c, keys)
 	if err != nil {
 		return nil, err
 	}
 	return assemble(config, keys)
 }
 
-func (a api) extra(c *gin.Context) ([]byte, error) {
+func (s *source) extra(c *gin.Context) ([]byte, error) {
 	key := c.Param("key")
 	if key == policiesMember {
 		return nil, web.Errorf(http.StatusBadRequest, ":policies is a complex folder and should be retrieved using the service_component_all API")
 	}
-	keys, err := a.read(c.Request.Context(), c.Param("name"), key)
+	keys, err := s.read(c.Request.Context(), c.Param("name"), key)
 	if err != nil {
 		return nil, err
 	}
@@ -81,8 +89,8 @@ func (a api) extra(c *gin.Context) ([]byte, error) {
 // settings and passwords, beside the components' configuration.
 var platformSettings = []string{"deployment_handler", "policy_handler", "k8s-plugin", "dcaepolicyplugin", "dmaap-plugin"}
 
-func (a api) read(ctx context.Context, name string, only ...string) (component, error) {
-	snapshot, err := a.reader.Read(ctx, name, only...)
+func (s *source) read(ctx context.Context, name string, only ...string) (component, error) {
+	snapshot, err := s.snapshot(ctx, name, only...)
 	if err != nil {
 		return component{}, err
 	}
@@ -93,7 +101,7 @@ func (a api) read(ctx context.Context, name string, only ...string) (component, 
 }
 
 // bind returns the configuration with its templates resolved.
-func (a api) bind(c *gin.Context, keys component) ([]byte, error) {
+func (s *source) bind(c *gin.Context, keys component) ([]byte, error) {
 	if keys.Config == nil {
 		return nil, errAbsent
 	}
@@ -101,18 +109,14 @@ func (a api) bind(c *gin.Context, keys component) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := binder{keys: keys, reader: a.reader}
-	if config, err = b.resolve(c.Request.Context(), config); err != nil {
-		return nil, err
-	}
-	if b.unresolved > 0 {
-		c.Header(unresolvedHeader, strconv.Itoa(b.unresolved))
-	}
-	return config, nil
+	b := binder{keys: keys, source: s}
+	return b.resolve(c.Request.Context(), config)
 }
 
-func (a api) health(c *gin.Context) {
-	if err := a.reader.Ping(c.Request.Context()); err != nil {
+func (a *api) health(c *gin.Context) {
+	ctx, cancel := context.WithTimeout(c.Request.Context(), healthTimeout)
+	defer cancel()
+	if err := a.reader.Ping(ctx); err != nil {
 		_ = c.Error(err)
 		problem(c, http.StatusServiceUnavailable, "the key-value store cannot be read; the server's log has the cause under request id "+web.RequestID(c))
 		return
@@ -128,5 +132,11 @@ func describe() gin.HandlerFunc {
 		}
 		return json.Marshal(document)
 	})
-	return serve(func(*gin.Context) ([]byte, error) { return asJSON() })
+	return func(c *gin.Context) {
+		if document, err := asJSON(); err != nil {
+			fail(c, err)
+		} else {
+			c.Data(http.StatusOK, gin.MIMEJSON, ascii(document))
+		}
+	}
 }

@@ -11,15 +11,22 @@ paths:
       summary: The configuration, with its templates resolved
       parameters:
         - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/ifNoneMatch"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/prefer"
       responses:
         "200":
           description: The configuration, which may be any JSON.
           headers:
+            ETag: {$ref: "#/components/headers/etag"}
             X-ONAP-RequestID: {$ref: "#/components/headers/requestID"}
+            X-Stale-Seconds: {$ref: "#/components/headers/stale"}
             X-Unresolved-Templates: {$ref: "#/components/headers/unresolved"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Value"}
+        "304": {$ref: "#/components/responses/unmodified"}
+        "400": {$ref: "#/components/responses/refused"}
         "404": {$ref: "#/components/responses/absent"}
         "500": {$ref: "#/components/responses/failure"}
   /service_component_all/{name}:
@@ -28,15 +35,22 @@ paths:
       summary: The configuration, the policies and the extra keys, all from one instant
       parameters:
         - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/ifNoneMatch"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/prefer"
       responses:
         "200":
           description: Only the configuration has its templates resolved.
           headers:
+            ETag: {$ref: "#/components/headers/etag"}
             X-ONAP-RequestID: {$ref: "#/components/headers/requestID"}
+            X-Stale-Seconds: {$ref: "#/components/headers/stale"}
             X-Unresolved-Templates: {$ref: "#/components/headers/unresolved"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Everything"}
+        "304": {$ref: "#/components/responses/unmodified"}
+        "400": {$ref: "#/components/responses/refused"}
         "404": {$ref: "#/components/responses/absent"}
         "500": {$ref: "#/components/responses/failure"}
   /{key}/{name}:
@@ -50,19 +64,21 @@ paths:
           description: What follows the colon in the key, such as dti or dmaap.
           schema: {type: string}
         - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/ifNoneMatch"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/prefer"
       responses:
         "200":
           description: The value.
           headers:
+            ETag: {$ref: "#/components/headers/etag"}
             X-ONAP-RequestID: {$ref: "#/components/headers/requestID"}
+            X-Stale-Seconds: {$ref: "#/components/headers/stale"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Value"}
-        "400":
-          description: The key is policies, which only /service_component_all serves.
-          content:
-            text/plain:
-              schema: {type: string}
+        "304": {$ref: "#/components/responses/unmodified"}
+        "400": {$ref: "#/components/responses/refused"}
         "404": {$ref: "#/components/responses/absent"}
         "500": {$ref: "#/components/responses/failure"}
   /healthcheck:
@@ -97,7 +113,31 @@ components:
       required: true
       description: The service component name, which a component finds in HOSTNAME.
       schema: {type: string}
+    ifNoneMatch:
+      name: If-None-Match
+      in: header
+      description: The ETag of the reply that the client has.
+      schema: {type: string}
+    wait:
+      name: wait
+      in: query
+      description: >-
+        With If-None-Match, how long to hold the request until the reply differs: seconds, or a duration such as 30s.
+        More than 5 minutes counts as 5 minutes.
+      schema: {type: string}
+    prefer:
+      name: Prefer
+      in: header
+      description: wait=30 means the same as the query parameter, which comes first.
+      schema: {type: string}
   headers:
+    etag:
+      description: A hash of the body, the same on every server.
+      required: true
+      schema: {type: string}
+    stale:
+      description: Present if the store did not answer. The reply is the last known one, and this many seconds old.
+      schema: {type: integer, minimum: 0}
     requestID:
       description: The request's X-ONAP-RequestID, else its X-ECOMP-RequestID, else a new UUID.
       required: true
@@ -106,6 +146,16 @@ components:
       description: How many templates found nothing and became {} or []. Absent if none did.
       schema: {type: integer, minimum: 1}
   responses:
+    unmodified:
+      description: The reply is still the one named in If-None-Match, at the end of any wait or when the server stops.
+      headers:
+        ETag: {$ref: "#/components/headers/etag"}
+        X-Stale-Seconds: {$ref: "#/components/headers/stale"}
+    refused:
+      description: The wait is no duration, or the key is policies, which only /service_component_all serves.
+      content:
+        text/plain:
+          schema: {type: string}
     absent:
       description: An empty body if there is no such key, or a problem if a path segment holds an escaped slash.
       content:
@@ -113,7 +163,7 @@ components:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
     failure:
-      description: The store cannot be read, or a key that the reply needs does not hold JSON.
+      description: The store cannot be read and no earlier reply is known, or a key that the reply needs does not hold JSON.
       content:
         text/plain:
           schema: {type: string}

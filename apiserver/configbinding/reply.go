@@ -18,29 +18,22 @@ const plainText = "text/plain; charset=utf-8"
 
 var errAbsent = errors.New("no such key")
 
-// serve adapts a handler that returns JSON. Its errors are sent as plain text.
-func serve(handler func(*gin.Context) ([]byte, error)) gin.HandlerFunc {
-	return func(c *gin.Context) {
-		for _, parameter := range c.Params {
-			if parameter.Value == "" || strings.Contains(parameter.Value, "/") {
-				noRoute(c)
-				return
-			}
-		}
-		body, err := handler(c)
-		switch {
-		case err == nil:
-			c.Data(http.StatusOK, gin.MIMEJSON, ascii(body))
-		case errors.Is(err, errAbsent):
-			c.Data(http.StatusNotFound, plainText, nil)
-		default:
-			if broken, ok := errors.AsType[*web.Error](err); ok && broken.Status >= http.StatusInternalServerError {
-				_ = c.Error(err) // some clients swallow errors, so the operator must find it in our log
-			}
-			public := web.Explain(c, err)
-			c.Data(public.Status, plainText, []byte(public.Message))
-		}
+// wellFormed is false for a path with an empty segment or an escaped slash.
+func wellFormed(c *gin.Context) bool {
+	return !slices.ContainsFunc(c.Params, func(p gin.Param) bool { return p.Value == "" || strings.Contains(p.Value, "/") })
+}
+
+// fail sends an error as plain text.
+func fail(c *gin.Context, err error) {
+	if errors.Is(err, errAbsent) {
+		c.Data(http.StatusNotFound, plainText, nil)
+		return
 	}
+	if broken, ok := errors.AsType[*web.Error](err); ok && broken.Status >= http.StatusInternalServerError {
+		_ = c.Error(err) // some clients swallow errors, so the operator must find it in our log
+	}
+	public := web.Explain(c, err)
+	c.Data(public.Status, plainText, []byte(public.Message))
 }
 
 func noRoute(c *gin.Context) {

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/loopwright/loopwright/apiserver/internal/web"
-	"github.com/loopwright/loopwright/drivers/kv"
 )
 
 const (
@@ -24,12 +23,11 @@ const (
 // binder resolves the templates of one configuration. It reads an extra key, and
 // looks up a service, only when a template needs it, and only once.
 type binder struct {
-	keys       component
-	reader     kv.Reader
-	streams    map[string]json.RawMessage
-	related    []string
-	addresses  map[string]string
-	unresolved int
+	keys      component
+	source    *source
+	streams   map[string]json.RawMessage
+	related   []string
+	addresses map[string]string
 }
 
 // resolve returns config itself if it has no templates.
@@ -94,7 +92,7 @@ func (b *binder) stream(name string) ([]byte, error) {
 	if details, ok := b.streams[name]; ok && name != "" {
 		return details, nil
 	}
-	b.unresolved++
+	b.source.unresolved++
 	return []byte("{}"), nil
 }
 
@@ -119,7 +117,7 @@ func (b *binder) services(ctx context.Context, parts string) ([]byte, error) {
 		}
 	}
 	if len(found) == 0 {
-		b.unresolved++
+		b.source.unresolved++
 	}
 	return json.Marshal(found)
 }
@@ -160,7 +158,7 @@ func (b *binder) loadRelated() error {
 func (b *binder) locate(ctx context.Context, service string) (address string, err error) {
 	address, known := b.addresses[service]
 	if !known {
-		address, err = b.reader.Locate(ctx, service)
+		address, err = b.source.locate(ctx, service)
 		b.addresses[service] = address
 	}
 	return address, err

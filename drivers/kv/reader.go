@@ -1,6 +1,10 @@
 package kv
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"time"
+)
 
 // Store is a whole key-value store.
 type Store interface {
@@ -21,9 +25,30 @@ type Reader interface {
 	// it is not registered.
 	Locate(ctx context.Context, service string) (string, error)
 
+	// Watch returns a channel that is signalled, until ctx ends, whenever the keys
+	// under a name may have changed, by anyone's hand. A Read that follows the call
+	// misses nothing. Watching is cheap, also for thousands of names.
+	Watch(ctx context.Context, name string) <-chan struct{}
+
+	// WatchCatalog is Watch for whatever Locate returns.
+	WatchCatalog(ctx context.Context) <-chan struct{}
+
 	// Ping returns nil if the store can be read.
 	Ping(ctx context.Context) error
 }
+
+// StaleError comes together with a usable result, from a Reader that remembers:
+// the store did not answer, and the result is what it held at AsOf.
+type StaleError struct {
+	AsOf  time.Time
+	Cause error
+}
+
+func (e *StaleError) Error() string {
+	return fmt.Sprintf("last read at %s: %v", e.AsOf.Format(time.RFC3339), e.Cause)
+}
+
+func (e *StaleError) Unwrap() error { return e.Cause }
 
 // Snapshot is the keys under one name. Values are as stored, so they need not
 // be JSON. A key with an empty value counts as absent.

@@ -73,8 +73,10 @@ func stop(ctx context.Context, server *http.Server) {
 
 // follow keeps the settings current, and tries more often until it first has them.
 func (a *analyzer) follow(ctx context.Context) {
+	var last binding
 	for pause := firstRetry; ; pause = min(2*pause, rereadEvery) {
-		fetched, err := a.source.fetch(ctx)
+		asked := time.Now()
+		fetched, err := a.source.fetch(ctx, last)
 		if ctx.Err() != nil {
 			return
 		}
@@ -84,10 +86,16 @@ func (a *analyzer) follow(ctx context.Context) {
 			a.adopt(settingsOf(fetched))
 			pause = rereadEvery
 		}
+		// The pause counts from the request, so one that was held is followed at once by the next.
+		next := asked.Add(pause)
+		if fetched.etag != "" && fetched.etag != last.etag {
+			next = asked.Add(firstRetry)
+		}
+		last = fetched // after a failure it has no ETag, so the next request is not held
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(pause):
+		case <-time.After(time.Until(next)):
 		}
 	}
 }

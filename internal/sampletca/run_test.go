@@ -178,3 +178,33 @@ func TestAnUnusableEnvironmentEndsIt(t *testing.T) {
 		assert.ErrorContains(t, Run(t.Context(), env.get, io.Discard), complaint)
 	}
 }
+
+func TestItLongPollsWhereThereIsAnETag(t *testing.T) {
+	t.Parallel()
+	asked, changed := make(chan string, 10), make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked <- r.Header.Get("If-None-Match") + " " + r.Header.Get("Prefer")
+		switch r.Header.Get("If-None-Match") {
+		case "":
+			w.Header().Set("ETag", `"1"`)
+			_, _ = io.WriteString(w, `{"config": {}}`)
+		case `"1"`:
+			<-changed
+			w.Header().Set("ETag", `"2"`)
+			_, _ = io.WriteString(w, withExamplePolicy())
+		default:
+			w.WriteHeader(http.StatusNotModified)
+		}
+	}))
+	t.Cleanup(server.Close)
+	p := start(t, environment{"CBS_CONFIG_URL": server.URL})
+	assert.Equal(t, " ", <-asked)
+	assert.Equal(t, `"1" wait=30`, <-asked)
+	close(changed)
+	for range 2 {
+		assert.Equal(t, `"2" wait=30`, <-asked)
+	}
+	_, reply := p.call("GET", "/status", "")
+	assert.Contains(t, reply, `"thresholds_from":"policy"`)
+	assert.NotContains(t, reply, `"error"`)
+}

@@ -17,7 +17,9 @@ import (
 )
 
 const (
-	fetchTimeout   = 10 * time.Second
+	fetchTimeout = 10 * time.Second
+	// pollWait is under the minute after which many proxies drop a silent connection.
+	pollWait       = 30 * time.Second
 	maxConfigBytes = 64 << 20
 )
 
@@ -33,6 +35,8 @@ type binding struct {
 	Policies struct {
 		Items []json.RawMessage `json:"items"`
 	} `json:"policies"`
+	// etag is empty if the server sends none, as DCAE's own does not.
+	etag string
 }
 
 // discover finds config binding as DCAE's client libraries do.
@@ -52,7 +56,7 @@ func discover(getenv func(string) string) (source, error) {
 			return source{}, fmt.Errorf("DCAE_CA_CERTPATH names %s, which holds no PEM certificate", path)
 		}
 	}
-	return source{url: location, client: &http.Client{Transport: transport, Timeout: fetchTimeout}}, nil
+	return source{url: location, client: &http.Client{Transport: transport}}, nil
 }
 
 func configURL(getenv func(string) string) (*url.URL, error) {
@@ -74,16 +78,29 @@ func configURL(getenv func(string) string) (*url.URL, error) {
 	return &url.URL{Scheme: scheme, Host: net.JoinHostPort(host, port), Path: "/service_component_all/" + name}, nil
 }
 
-func (s source) fetch(ctx context.Context) (binding, error) {
+// fetch waits for a reply other than last, if that has an ETag, and returns last if none comes.
+func (s source) fetch(ctx context.Context, last binding) (binding, error) {
+	timeout, header := fetchTimeout, http.Header{}
+	if last.etag != "" {
+		timeout += pollWait
+		header.Set("If-None-Match", last.etag)
+		header.Set("Prefer", fmt.Sprintf("wait=%.0f", pollWait.Seconds()))
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url.String(), nil)
 	if err != nil {
 		return binding{}, err
 	}
+	request.Header = header
 	response, err := s.client.Do(request)
 	if err != nil {
 		return binding{}, err
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusNotModified && last.etag != "" {
+		return last, nil
+	}
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxConfigBytes))
 	if err != nil {
 		return binding{}, fmt.Errorf("read the configuration, of at most %d MiB: %w", maxConfigBytes>>20, err)
@@ -91,7 +108,7 @@ func (s source) fetch(ctx context.Context) (binding, error) {
 	if response.StatusCode != http.StatusOK {
 		return binding{}, fmt.Errorf("config binding answered %s: %.200q", response.Status, body)
 	}
-	var fetched binding
+	fetched := binding{etag: response.Header.Get("ETag")}
 	if json.Unmarshal(body, &fetched) != nil || fetched.Config == nil {
 		return binding{}, fmt.Errorf("%s did not answer as /service_component_all does", s.url.Redacted())
 	}

@@ -10,6 +10,7 @@ import (
 func ComponentScope(name string) string { return "component " + name }
 
 // Unsealing returns a reader that reveals to each component its own secrets, and no other's.
+// That includes a snapshot which comes with a kv.StaleError.
 func (v *Vault) Unsealing(keys kv.Reader) kv.Reader { return unsealing{keys, v} }
 
 type unsealing struct {

@@ -51,6 +51,7 @@ func KV(t *testing.T, open func(*testing.T) KVSubject) {
 		"a refused update writes nothing":               kvCase.refusedUpdates,
 		"the latest of racing updates stays":            kvCase.racingUpdates,
 		"an update during removal leaves no key":        kvCase.updateDuringRemoval,
+		"watchers hear of every change":                 kvCase.watching,
 	} {
 		t.Run(name, func(t *testing.T) { run(kvCase{t, open(t)}) })
 	}

@@ -3,20 +3,38 @@ package builtin
 
 import (
 	"context"
+	"time"
 
 	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/kv/internal/layout"
+	"github.com/loopwright/loopwright/drivers/kv/internal/watch"
+	"github.com/loopwright/loopwright/internal/clock"
 	"github.com/loopwright/loopwright/internal/database"
 )
+
+// recheckEvery bounds how long watchers miss a change that another process made.
+const recheckEvery = 10 * time.Second
 
 type store struct {
 	layout.Keys
 	catalog
+	keyWatchers *watch.Hub
 }
 
 // New returns the store that lives in db.
 func New(db *database.DB) kv.Store {
-	return store{layout.New(table{db}), catalog{db}}
+	keyWatchers := watch.NewHub(recheck)
+	return store{layout.New(table{db, keyWatchers}), catalog{db, watch.NewHub(recheck)}, keyWatchers}
+}
+
+func recheck(ctx context.Context, hub *watch.Hub) {
+	for clock.Sleep(ctx, recheckEvery) == nil {
+		hub.Wake(hub.Names()...)
+	}
+}
+
+func (s store) Watch(ctx context.Context, name string) <-chan struct{} {
+	return s.keyWatchers.Watch(ctx, name)
 }
 
 func (store) Target() string { return "builtin" }

@@ -8,16 +8,23 @@ import (
 	"slices"
 
 	"github.com/loopwright/loopwright/drivers/kv"
+	"github.com/loopwright/loopwright/drivers/kv/internal/watch"
 	"github.com/loopwright/loopwright/internal/database"
 )
 
-type catalog struct{ db *database.DB }
+type catalog struct {
+	db       *database.DB
+	watchers *watch.Hub
+}
+
+func (c catalog) WatchCatalog(ctx context.Context) <-chan struct{} { return c.watchers.Watch(ctx, "") }
 
 func (c catalog) Register(ctx context.Context, s kv.Service) error {
 	tags, err := json.Marshal(s.Tags)
 	if err != nil {
 		return err
 	}
+	defer c.watchers.Wake("")
 	return c.db.Update(ctx, func(q database.Querier) error {
 		_, err := q.ExecContext(ctx, `DELETE FROM kv_services WHERE owner = $1`, s.Owner)
 		for i := 0; err == nil && i < len(s.Addresses); i++ {
@@ -29,6 +36,7 @@ func (c catalog) Register(ctx context.Context, s kv.Service) error {
 }
 
 func (c catalog) Deregister(ctx context.Context, owner string) error {
+	defer c.watchers.Wake("")
 	_, err := c.db.Exec(ctx, `DELETE FROM kv_services WHERE owner = $1`, owner)
 	return err
 }

@@ -10,12 +10,14 @@ import (
 	"strings"
 
 	"github.com/loopwright/loopwright/drivers/kv/internal/layout"
+	"github.com/loopwright/loopwright/drivers/kv/internal/watch"
 	"github.com/loopwright/loopwright/internal/database"
 )
 
 // table is the layout.Backend on the kv_entries table.
 type table struct {
-	db *database.DB
+	db       *database.DB
+	watchers *watch.Hub
 }
 
 func (t table) Read(ctx context.Context, name string, prefixes []string) ([]layout.Record, error) {
@@ -53,6 +55,9 @@ func (t table) Apply(ctx context.Context, ops []layout.Op) (map[string]uint64, e
 		}
 		return nil
 	})
+	if err == nil {
+		t.watchers.Wake(componentOf(ops[0].Key)) // a transaction keeps to one name
+	}
 	return versions, err
 }
 

@@ -33,9 +33,10 @@ const (
 // client speaks Consul's HTTP API. HashiCorp's own client takes its token and
 // namespace from the environment, and drops the status of a refused transaction.
 type client struct {
-	base  string
-	token string
-	http  *http.Client
+	base      string
+	token     string
+	http      *http.Client
+	transport *http.Transport
 }
 
 func newClient(options Options) (*client, error) {
@@ -47,17 +48,18 @@ func newClient(options Options) (*client, error) {
 	if strings.ContainsFunc(token, unicode.IsControl) {
 		return nil, errors.New("the Consul token must be a single line")
 	}
-	return &client{base: base, token: token, http: &http.Client{
-		Timeout: cmp.Or(options.Timeout, defaultTimeout),
-		Transport: &http.Transport{
-			Proxy:                 http.ProxyFromEnvironment,
-			TLSClientConfig:       options.TLS,
-			MaxConnsPerHost:       maxConnections,
-			MaxIdleConnsPerHost:   maxConnections,
-			IdleConnTimeout:       time.Minute,
-			ExpectContinueTimeout: time.Second,
-			DisableCompression:    true,
-		},
+	transport := &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		TLSClientConfig:       options.TLS,
+		MaxConnsPerHost:       maxConnections,
+		MaxIdleConnsPerHost:   maxConnections,
+		IdleConnTimeout:       time.Minute,
+		ExpectContinueTimeout: time.Second,
+		DisableCompression:    true,
+	}
+	return &client{base: base, token: token, transport: transport, http: &http.Client{
+		Timeout:   cmp.Or(options.Timeout, defaultTimeout),
+		Transport: transport,
 		// The token must not follow a redirect.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
@@ -92,6 +94,8 @@ func isPort(port string) bool {
 type reply struct {
 	status int
 	body   []byte
+	// index is that of a query, and otherwise 0.
+	index uint64
 }
 
 func (c *client) putJSON(ctx context.Context, path string, value any) (reply, error) {
@@ -120,6 +124,7 @@ func (c *client) call(ctx context.Context, method, path string, body []byte) (re
 	}
 	defer response.Body.Close()
 	answer := reply{status: response.StatusCode}
+	answer.index, _ = strconv.ParseUint(response.Header.Get("X-Consul-Index"), 10, 64)
 	if answer.body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1)); err != nil {
 		return reply{}, c.unanswered(err)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/kv/internal/layout"
+	"github.com/loopwright/loopwright/drivers/kv/internal/watch"
 )
 
 // Options say where Consul is and how to be let in.
@@ -30,7 +31,8 @@ type keys = layout.Keys
 // Store is a kv.Store in Consul.
 type Store struct {
 	keys
-	client *client
+	client                       *client
+	keyWatchers, catalogWatchers *watch.Hub
 }
 
 var _ kv.Store = (*Store)(nil)
@@ -41,7 +43,10 @@ func New(options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{keys: layout.New(backend{client}), client: client}, nil
+	return &Store{
+		keys: layout.New(backend{client}), client: client,
+		keyWatchers: watch.NewHub(client.followKeys), catalogWatchers: watch.NewHub(client.followCatalog),
+	}, nil
 }
 
 // Target implements kv.Writer.
