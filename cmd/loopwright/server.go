@@ -17,6 +17,8 @@ import (
 	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/apiserver"
 	"github.com/loopwright/loopwright/apiserver/configbinding"
+	"github.com/loopwright/loopwright/drivers/kv"
+	"github.com/loopwright/loopwright/drivers/kv/lastknown"
 	"github.com/loopwright/loopwright/internal/admission"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
@@ -38,6 +40,8 @@ type server struct {
 	site      *site
 	embedded  *embedded.Server
 	temporal  client.Client
+	// served is the key-value store as config binding reads it.
+	served kv.Reader
 }
 
 // runServer keeps a whole server up for as long as use runs. The end of ctx only
@@ -70,6 +74,9 @@ func runServer(ctx context.Context, flags serverFlags, settings config.Config, l
 	}
 	if s.site, err = newSite(settings, db, vault, s.dir.processes(), s.binding); err != nil {
 		return err
+	}
+	if s.served = s.site.KV; settings.Consul != nil {
+		s.site.KV, s.served = lastknown.New(s.site.KV, log)
 	}
 
 	// Temporal binds its port by itself.
@@ -147,7 +154,7 @@ func (s *server) handlers(steps *activities.Activities) (map[net.Listener]http.H
 	if public, err := url.Parse(s.settings.API.PublicURL); err == nil {
 		hosts = append(hosts, public.Hostname())
 	}
-	cbs := apiserver.Guard(configbinding.New(s.site.Secrets.Unsealing(s.site.KV), s.log), s.binding.hosts)
+	cbs := apiserver.Guard(configbinding.New(s.site.Secrets.Unsealing(s.served), s.log), s.binding.hosts)
 	overTLS := tls.NewListener(s.listeners.cbsTLS, &tls.Config{Certificates: []tls.Certificate{s.binding.Certificate}})
 	return map[net.Listener]http.Handler{
 		s.listeners.api: apiserver.Guard(api, hosts),
