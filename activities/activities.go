@@ -15,6 +15,7 @@ import (
 	"github.com/loopwright/loopwright/drivers/pgaas"
 	"github.com/loopwright/loopwright/drivers/policy"
 	"github.com/loopwright/loopwright/internal/config"
+	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
@@ -46,13 +47,18 @@ type Site struct {
 // Activities runs steps for one site.
 type Activities struct {
 	*Planner
-	store    *store.Store
-	settings config.Operations
+	store         *store.Store
+	ledger        *delivery.Ledger
+	settings      config.Operations
+	scriptTimeout time.Duration
 }
 
 // New returns the activities of a site.
-func New(store *store.Store, site Site, settings config.Operations) *Activities {
-	return &Activities{Planner: NewPlanner(store.Installation(), site), store: store, settings: settings}
+func New(store *store.Store, ledger *delivery.Ledger, site Site, settings config.Config) *Activities {
+	return &Activities{
+		Planner: NewPlanner(store.Installation(), site), store: store, ledger: ledger,
+		settings: settings.Operations, scriptTimeout: settings.Policy.ScriptTimeout,
+	}
 }
 
 // Register makes every activity known to a worker.
@@ -65,6 +71,11 @@ func (a *Activities) Register(registry worker.ActivityRegistry) {
 	register(BeginUndo, a.beginUndo)
 	register(FinishUndo, a.finishUndo)
 	register(WaitForTurn, a.waitForTurn)
+	register(BeginCatchUp, a.ledger.CatchUp)
+	register(ClaimPolicyWork, a.claimPolicyWork)
+	for _, kind := range policyWork() {
+		register(kind.activity, a.asPolicyActivity(kind.run))
+	}
 	for name, run := range a.known.steps {
 		register(name, a.asActivity(run))
 	}

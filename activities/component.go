@@ -35,7 +35,7 @@ func draftComponent(d *draft) {
 	c := read(d, func(node plan.Node) (nodes.Component, nodes.Findings) { return nodes.DecodeComponent(node, d.owner) })
 	d.component = &c
 	if c.Config != nil {
-		d.add(starting, publishConfiguration, WorkflowPool, "Publish the configuration and policies of %s", d.node.Name)
+		d.add(publishing, publishConfiguration, WorkflowPool, "Publish the configuration and policies of %s", d.node.Name)
 	}
 	d.add(starting, startComponent, RuntimePool, "Start %s", d.node.Name)
 
@@ -60,6 +60,7 @@ func draftComponent(d *draft) {
 // finishComponent adds what follows from the relationships to and from a component.
 func finishComponent(d *draft) {
 	if len(d.byPhase[establishing]) > 0 && d.component.Config != nil {
+		d.byPhase[publishing][0].Activity = publishFirstConfiguration
 		d.add(finishing, publishConfiguration, WorkflowPool, "Complete the configuration of %s", d.node.Name)
 	}
 	if d.component.ForDocker || d.sought[d.node.Name] {

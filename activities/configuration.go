@@ -4,7 +4,11 @@ import (
 	"context"
 	"encoding/json"
 
+	"go.temporal.io/sdk/activity"
+
 	"github.com/loopwright/loopwright/drivers/kv"
+	"github.com/loopwright/loopwright/internal/delivery"
+	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
@@ -12,36 +16,63 @@ import (
 
 const (
 	publishConfiguration = "PublishConfiguration"
-	configurationKind    = "configuration"
+	// publishFirstConfiguration is for a component that will be published once more after its start.
+	publishFirstConfiguration = "PublishFirstConfiguration"
+	configurationKind         = "configuration"
 )
 
 func configurationDomain() domain {
 	return domain{
-		steps: map[string]stepFunc{publishConfiguration: (*step).publish},
+		steps: map[string]stepFunc{publishConfiguration: (*step).publishAndSubscribe, publishFirstConfiguration: (*step).publishFirst},
 		resources: map[string]resourceKind{
 			configurationKind: {"RemoveConfiguration", WorkflowPool, "Remove the configuration of %s", (*step).unpublish},
 		},
 	}
 }
 
-// publish writes all of a component's keys at once, with the secrets in them sealed.
-func (s *step) publish(ctx context.Context) error {
+func (s *step) publishFirst(ctx context.Context) error {
+	component, node, err := s.component(ctx)
+	if err == nil {
+		_, err = s.publish(ctx, component, node)
+	}
+	return err
+}
+
+// publishAndSubscribe is an install's last write to a component's keys. From then on, policy updates own its policies.
+func (s *step) publishAndSubscribe(ctx context.Context) error {
 	component, node, err := s.component(ctx)
 	if err != nil {
 		return err
 	}
-	scope := secrets.ComponentScope(component.Name)
-	keys := kv.Component{Claim: kv.Claim{Name: component.Name, Owner: component.Owner.ID}, UpdateID: s.operation.ID, Time: s.operation.CreatedAt}
-	if keys.Policies, err = s.gatherPolicies(ctx, node); err != nil {
+	if done, err := s.ledger.Subscribed(ctx, claimOf(component)); done || err != nil {
 		return err
 	}
-	if keys.Extras, err = s.extraKeys(ctx, node, scope); err != nil {
+	subscription, err := s.publish(ctx, component, node)
+	if err != nil || len(subscription.Named)+len(subscription.Filters) == 0 {
 		return err
+	}
+	subscription.Script, subscription.Unsure = component.PolicyScript, activity.GetInfo(ctx).Attempt > 1
+	return s.ledger.Subscribe(ctx, s.operation.Incarnation, subscription)
+}
+
+func claimOf(c nodes.Component) kv.Claim { return kv.Claim{Name: c.Name, Owner: c.Owner.ID} }
+
+// publish writes all of a component's keys at once, with the secrets in them sealed.
+func (s *step) publish(ctx context.Context, component nodes.Component, node plan.Node) (delivery.Subscription, error) {
+	policies, err := s.gatherPolicies(ctx, node)
+	if err != nil {
+		return policies, err
+	}
+	policies.Claim, policies.PublishedAt = claimOf(component), s.operation.CreatedAt
+	scope := secrets.ComponentScope(component.Name)
+	keys := kv.Component{Claim: policies.Claim, Policies: policies.Published, UpdateID: s.operation.ID, Time: policies.PublishedAt}
+	if keys.Extras, err = s.extraKeys(ctx, node, scope); err != nil {
+		return policies, err
 	}
 	keys.Config = s.site.Secrets.SealJSON(scope, component.Config, &s.secrets)
 	_, err = s.create(ctx, creation{kind: configurationKind, name: node.Name, target: s.site.KV.Target(), handle: keys.Claim},
 		func(ctx context.Context) error { return s.site.KV.Publish(ctx, keys) })
-	return err
+	return policies, err
 }
 
 // extraKeys holds what config binding fills templates from.

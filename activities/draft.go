@@ -15,6 +15,7 @@ type phase int
 const (
 	creating     phase = iota // the node's own create and configure
 	linking                   // its relationships' preconfigure and postconfigure
+	publishing                // a component's keys, which it reads as it starts
 	starting                  // its start
 	establishing              // its relationships' establish
 	finishing                 // what the node itself must do after those

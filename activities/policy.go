@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/loopwright/loopwright/drivers/policy"
+	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
@@ -80,24 +82,36 @@ func (s *step) fetch(ctx context.Context, what string, required bool, find func(
 	return s.set(ctx, policiesAttribute, bodies)
 }
 
-// gatherPolicies collects what the direct targets of a node fetched. A policy
-// that was asked for by id wins over the same one found by a filter.
-func (s *step) gatherPolicies(ctx context.Context, node plan.Node) (map[string]json.RawMessage, error) {
-	filtered, named := map[string]json.RawMessage{}, map[string]json.RawMessage{}
+// gatherPolicies collects what the direct targets of a node ask for, and what they
+// fetched. A policy that was asked for by id wins over the same one found by a filter.
+func (s *step) gatherPolicies(ctx context.Context, node plan.Node) (gathered delivery.Subscription, err error) {
+	gathered.Published = map[string]json.RawMessage{}
+	named := map[string]json.RawMessage{}
 	for _, name := range node.DependsOn {
 		target, err := s.store.Node(ctx, s.operation.Incarnation, name)
 		if err != nil {
-			return nil, err
+			return gathered, err
 		}
-		bodies := &filtered
-		if target.Is(nodes.PolicyType) {
-			bodies = &named
+		if !target.Is(nodes.PolicyType) && !target.Is(nodes.PolicyFilterType) || target.Instances == 0 {
+			continue
 		}
-		// Decoding into a map adds to what is there.
-		if _, err := s.get(ctx, store.Instance{Node: name}, policiesAttribute, bodies); err != nil {
-			return nil, err
+		var fetched map[string]json.RawMessage
+		if _, err := s.get(ctx, store.Instance{Node: name}, policiesAttribute, &fetched); err != nil {
+			return gathered, err
+		}
+		if err := s.resolve(ctx, &target); err != nil {
+			return gathered, err
+		}
+		// Its own step has refused whatever is wrong with the target.
+		if target.Is(nodes.PolicyFilterType) {
+			wanted, _ := nodes.DecodePolicyFilter(target)
+			gathered.Filters = append(gathered.Filters, delivery.Selection{Filter: wanted.Filter, Selected: slices.Collect(maps.Keys(fetched))})
+			maps.Copy(gathered.Published, fetched)
+		} else if wanted, _ := nodes.DecodePolicy(target); wanted.ID != "" {
+			gathered.Named = append(gathered.Named, wanted.ID)
+			maps.Copy(named, fetched)
 		}
 	}
-	maps.Copy(filtered, named)
-	return filtered, nil
+	maps.Copy(gathered.Published, named)
+	return gathered, nil
 }

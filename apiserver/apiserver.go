@@ -20,6 +20,7 @@ import (
 	"github.com/loopwright/loopwright/drivers/policy/builtin"
 	"github.com/loopwright/loopwright/internal/admission"
 	"github.com/loopwright/loopwright/internal/database"
+	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -29,6 +30,7 @@ type Options struct {
 	// Planner is that of the site which Desk admits to.
 	Planner  *activities.Planner
 	Policies policy.Engine
+	Delivery *delivery.Inbox
 	// Catalog holds the built-in Inventory. It is nil when an external one is used.
 	Catalog *database.DB
 	// Checks names the systems that /servicehealth asks.

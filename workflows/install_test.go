@@ -19,6 +19,7 @@ import (
 	builtinkv "github.com/loopwright/loopwright/drivers/kv/builtin"
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/config"
+	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/store"
@@ -83,14 +84,14 @@ type rig struct {
 
 func newRig(t *testing.T, startGrace time.Duration) *rig {
 	records, db := storetest.Open(t)
-	settings := config.Default().Operations
-	settings.StartGrace, settings.Attempts = startGrace, 2
+	settings := config.Default()
+	settings.Operations.StartGrace, settings.Operations.Attempts = startGrace, 2
 	o := &outside{}
 	site := activities.Site{
 		Inventory: o, KV: builtinkv.New(db), Secrets: storetest.Vault(t, db),
 		Runtimes: activities.Runtimes{Clusters: map[string]runtime.Runtime{"": o}},
 	}
-	return &rig{o, t, records, activities.New(records, site, settings)}
+	return &rig{o, t, records, activities.New(records, delivery.New(db, delivery.Settings{}), site, settings)}
 }
 
 func component(name, image string, dependsOn ...string) plan.Node {

@@ -1,5 +1,5 @@
 // Package workflows holds the order of things: one short workflow for each
-// operation. The code is deterministic and does no I/O.
+// operation, and one that delivers policies. The code is deterministic and does no I/O.
 //
 // Workflows that a released version started must still run. Guard any change
 // to the commands that they issue with workflow.GetVersion; tests/replay checks.
@@ -20,14 +20,16 @@ import (
 // DeploymentAttribute is the keyword search attribute that holds the deployment id.
 const DeploymentAttribute = "DeploymentId"
 
-// Register makes every workflow known to a worker or a replayer. Each is named
-// after the kind of operation that it runs.
+// Register makes every workflow known to a worker or a replayer. One that runs
+// an operation is named after its kind.
 func Register(registry interface {
 	RegisterWorkflowWithOptions(definition any, options workflow.RegisterOptions)
 }) {
 	registry.RegisterWorkflowWithOptions(install, workflow.RegisterOptions{Name: "install"})
 	registry.RegisterWorkflowWithOptions(uninstall, workflow.RegisterOptions{Name: "uninstall"})
 	registry.RegisterWorkflowWithOptions(cleanup, workflow.RegisterOptions{Name: "cleanup"})
+	registry.RegisterWorkflowWithOptions(updatePolicies, workflow.RegisterOptions{Name: PolicyUpdate})
+	registry.RegisterWorkflowWithOptions(catchUp, workflow.RegisterOptions{Name: PolicyCatchUp})
 }
 
 // ID returns the id of an operation's workflow.

@@ -72,7 +72,7 @@ func runServer(ctx context.Context, flags serverFlags, settings config.Config, l
 	if err != nil {
 		return err
 	}
-	if s.site, err = newSite(settings, db, vault, s.dir.processes(), s.binding); err != nil {
+	if s.site, err = newSite(settings, db, newInbox(settings, db, log), vault, s.dir.processes(), s.binding); err != nil {
 		return err
 	}
 	if s.served = s.site.KV; settings.Consul != nil {
@@ -101,8 +101,12 @@ func runServer(ctx context.Context, flags serverFlags, settings config.Config, l
 }
 
 func (s *server) run(ctx context.Context, use func(context.Context, *listeners) error) error {
-	steps := activities.New(s.store, s.site.Site, s.settings.Operations)
+	steps := activities.New(s.store, s.site.inbox.Ledger, s.site.Site, s.settings)
 	handlers, err := s.handlers(steps)
+	if err != nil {
+		return err
+	}
+	source, err := s.site.policySource(s.store.Installation())
 	if err != nil {
 		return err
 	}
@@ -116,6 +120,14 @@ func (s *server) run(ctx context.Context, use func(context.Context, *listeners) 
 	}
 	group.Go(func() error { return workers.Run(running, s.temporal, steps) })
 	group.Go(func() error { workers.Sweep(running, s.temporal, s.store, s.log); return nil })
+	group.Go(func() error { workers.DeliverPolicies(running, s.temporal, s.site.inbox, s.log); return nil })
+	group.Go(func() error {
+		workers.ScheduleCatchUp(running, s.temporal, s.settings.Policy.CatchUpInterval, s.log)
+		return nil
+	})
+	if source != nil {
+		group.Go(func() error { s.site.inbox.Follow(running, source); return nil })
+	}
 	s.log.Info("ready", "api", s.listeners.api.Addr(), "config_binding", s.listeners.cbs.Addr(), "config_binding_tls", s.listeners.cbsTLS.Addr(),
 		"ui", s.listeners.ui.Addr(), "temporal", s.embedded.Address, "data_dir", s.dir.root)
 
@@ -136,7 +148,7 @@ func (s *server) handlers(steps *activities.Activities) (map[net.Listener]http.H
 				return workflows.Start(ctx, s.temporal, activities.Identify(o))
 			},
 		},
-		Planner: steps.Planner, Policies: s.site.Policies, Catalog: s.site.catalog, PublicURL: s.settings.API.PublicURL, Log: s.log,
+		Planner: steps.Planner, Policies: s.site.Policies, Delivery: s.site.inbox, Catalog: s.site.catalog, PublicURL: s.settings.API.PublicURL, Log: s.log,
 		Checks: map[string]func(context.Context) error{
 			"store": s.store.Ping, "inventory": s.site.Inventory.Ping, "key_value_store": s.site.KV.Ping,
 			"temporal": func(ctx context.Context) error {

@@ -18,6 +18,7 @@ import (
 	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
+	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/outbound"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/text"
@@ -34,11 +35,12 @@ type site struct {
 
 	settings config.Config
 	db       *database.DB
+	inbox    *delivery.Inbox
 	cbs      binding
 }
 
-func newSite(settings config.Config, db *database.DB, vault *secrets.Vault, processDir string, cbs binding) (*site, error) {
-	s := &site{settings: settings, db: db, cbs: cbs}
+func newSite(settings config.Config, db *database.DB, inbox *delivery.Inbox, vault *secrets.Vault, processDir string, cbs binding) (*site, error) {
+	s := &site{settings: settings, db: db, inbox: inbox, cbs: cbs}
 	s.Secrets, s.Runtimes.HostPaths = vault, settings.Volumes.AllowedHostPaths
 	return s, errors.Join(s.addInventory(), s.addPolicies(), s.addKeys(),
 		s.addProcesses(processDir), s.addClusters(), s.addDocker(), s.addDMaaP(), s.addPostgres())

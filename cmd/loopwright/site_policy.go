@@ -3,18 +3,28 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 
 	"github.com/loopwright/loopwright/drivers/policy"
 	builtinpolicy "github.com/loopwright/loopwright/drivers/policy/builtin"
 	"github.com/loopwright/loopwright/drivers/policy/decision"
 	"github.com/loopwright/loopwright/drivers/policy/legacy"
 	"github.com/loopwright/loopwright/internal/config"
+	"github.com/loopwright/loopwright/internal/database"
+	"github.com/loopwright/loopwright/internal/delivery"
 )
+
+func newInbox(settings config.Config, db *database.DB, log *slog.Logger) *delivery.Inbox {
+	return delivery.NewInbox(delivery.New(db, delivery.Settings{
+		Grace: settings.Policy.RemovalGrace, ScriptAttempts: settings.Policy.ScriptAttempts,
+		LateWrite: settings.Operations.CallTimeout + settings.Operations.VisibilityLag,
+	}), log)
+}
 
 func (s *site) addPolicies() error {
 	engine := s.settings.Policy.Engine
 	if engine == nil {
-		s.Policies = builtinpolicy.New(s.db, nil)
+		s.Policies = builtinpolicy.New(s.db, s.inbox.Heard)
 		return nil
 	}
 	endpoint, err := s.endpoint("policy.engine", engine.Endpoint)

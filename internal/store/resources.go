@@ -117,6 +117,12 @@ func (s *Store) Resource(ctx context.Context, incarnation string, position int) 
 	return scanResource(s.db.Reader().QueryRowContext(ctx, selectResources+`WHERE incarnation = $1 AND position = $2`, incarnation, position))
 }
 
+// ResourceOf finds the entry of a kind that an instance has made under its node's name.
+func (s *Store) ResourceOf(ctx context.Context, incarnation string, of Instance, kind string) (Resource, error) {
+	return scanResource(s.db.Reader().QueryRowContext(ctx,
+		selectResources+`WHERE incarnation = $1 AND node = $2 AND instance = $3 AND kind = $4 AND name = $2`, incarnation, of.Node, of.Number, kind))
+}
+
 // Strike takes a resource that is gone for good out of the undo log.
 func (s *Store) Strike(ctx context.Context, incarnation string, position int) error {
 	_, err := s.db.Exec(ctx, `DELETE FROM resources WHERE incarnation = $1 AND position = $2`, incarnation, position)

@@ -1,0 +1,136 @@
+package activities
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/loopwright/loopwright/internal/delivery"
+	"github.com/loopwright/loopwright/internal/requestid"
+	"github.com/loopwright/loopwright/internal/store"
+	"github.com/loopwright/loopwright/internal/text"
+)
+
+// These are short steps in the store, meant to run as local activities.
+const (
+	// BeginCatchUp has everything checked against the policy engine.
+	BeginCatchUp = "BeginCatchUp"
+	// ClaimPolicyWork takes the ids of the batches that are running, and returns a PolicyRound.
+	ClaimPolicyWork = "ClaimPolicyWork"
+)
+
+// PolicyRound is the policy work to start now.
+type PolicyRound struct {
+	Batches []PolicyBatch `json:"batches,omitempty"`
+	// Waiting is true if more falls due, after Wait.
+	Waiting bool          `json:"waiting,omitempty"`
+	Wait    time.Duration `json:"wait,omitempty"`
+}
+
+// PolicyBatch is one activity to run. It takes ID, and returns a Tally.
+type PolicyBatch struct {
+	ID       int64  `json:"id"`
+	Activity string `json:"activity"`
+	Pool     string `json:"pool"`
+	Title    string `json:"title"`
+}
+
+// Tally is how a batch went. What failed stays in the ledger, to be tried again.
+type Tally struct {
+	Done   int `json:"done"`
+	Failed int `json:"failed,omitempty"`
+	// Example is the first failure. The API shows them all.
+	Example string `json:"example,omitempty"`
+}
+
+type policyWorkKind struct {
+	activity, pool string
+	// title has one verb, for the subjects.
+	title string
+	run   func(*Activities, context.Context, int64) (Tally, error)
+}
+
+func policyWork() map[delivery.Kind]policyWorkKind {
+	return map[delivery.Kind]policyWorkKind{
+		delivery.Look:   {"LookUpPolicies", PolicyPool, "Look up %s", (*Activities).lookUp},
+		delivery.Search: {"SearchPolicies", PolicyPool, "Search for what matches filter %s", (*Activities).search},
+		delivery.Write:  {"WritePolicies", PolicyPool, "Write the policies of %s", (*Activities).writePolicies},
+		delivery.Script: {"RunPolicyScripts", RuntimePool, "Run the policy script of %s", (*Activities).runScripts},
+	}
+}
+
+func (a *Activities) claimPolicyWork(ctx context.Context, running []int64) (PolicyRound, error) {
+	claimed, err := a.ledger.Claim(ctx, running)
+	round := PolicyRound{Waiting: !claimed.Next.IsZero()}
+	if round.Waiting {
+		round.Wait = max(time.Until(claimed.Next), 0)
+	}
+	kinds := policyWork()
+	for _, batch := range claimed.Batches {
+		const maxNameRunes = 48
+		subjects := text.OneLine(batch.Subjects[0], maxNameRunes)
+		if others := len(batch.Subjects) - 1; others > 0 {
+			subjects += fmt.Sprintf(" and %d more", others)
+		}
+		kind := kinds[batch.Kind]
+		title := newStep(kind.activity, kind.pool, store.Instance{}, kind.title, subjects).Title
+		round.Batches = append(round.Batches, PolicyBatch{ID: batch.ID, Activity: kind.activity, Pool: kind.pool, Title: title})
+	}
+	return round, err
+}
+
+func (a *Activities) asPolicyActivity(run func(*Activities, context.Context, int64) (Tally, error)) func(context.Context, int64) (Tally, error) {
+	return func(ctx context.Context, batch int64) (Tally, error) {
+		defer keepAlive(ctx)()
+		return run(a, requestid.With(ctx, uuid.NewString()), batch)
+	}
+}
+
+// fanOut does up to limit jobs at once. It records results as they come, together
+// with any others that are ready, so that a slow job holds back no other's. The
+// error that do returns is only counted; the ledger learns of it from the result.
+func fanOut[J, R any](ctx context.Context, jobs []J, limit int, do func(context.Context, J) (R, error), record func([]R) error) (tally Tally, err error) {
+	type outcome struct {
+		result R
+		err    error
+	}
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	waiting, outcomes := make(chan J, len(jobs)), make(chan outcome, len(jobs))
+	for _, job := range jobs {
+		waiting <- job
+	}
+	close(waiting)
+	for range min(limit, len(jobs)) {
+		workers.Go(func() {
+			for job := range waiting {
+				result, err := do(ctx, job)
+				outcomes <- outcome{result, err}
+			}
+		})
+	}
+	for err == nil && tally.Done+tally.Failed < len(jobs) {
+		var results []R
+		for len(results) == 0 || len(outcomes) > 0 {
+			next := <-outcomes
+			results = append(results, next.result)
+			tally.count(next.err)
+		}
+		err = record(results)
+	}
+	return tally, err
+}
+
+func (t *Tally) count(err error) {
+	if err == nil {
+		t.Done++
+	} else if t.Failed++; t.Failed == 1 {
+		t.Example = text.OneLine(err.Error(), maxMessageRunes)
+	}
+}

@@ -1,0 +1,122 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+
+	"github.com/loopwright/loopwright/drivers/policy"
+	"github.com/loopwright/loopwright/internal/text"
+)
+
+const maxProblemRunes = 600
+
+// problem makes an error fit to be shown. No error gives "".
+func problem(err error) string {
+	if err == nil {
+		return ""
+	}
+	return text.OneLine(err.Error(), maxProblemRunes)
+}
+
+// Sighting is the result of a Look: what policy.Engine.Latest returned for an id.
+type Sighting struct {
+	ID     string
+	Policy policy.Policy
+	Err    error
+}
+
+// Alert is a policy that has just come into a doubt which only a person, or the engine, can end.
+type Alert struct {
+	ID    string
+	Doubt Doubt
+}
+
+// Looked records some of a batch's looks, and queues a write for each component that they concern.
+func (l *Ledger) Looked(ctx context.Context, batch int64, sightings []Sighting) (alerts []Alert, err error) {
+	answers := make([]answer, len(sightings))
+	for i, s := range sightings {
+		_, unusable := errors.AsType[*policy.UnusableError](s.Err)
+		answers[i] = answer{began: batch, unusable: unusable, deliberate: errors.Is(s.Err, policy.ErrRemoved)}
+		if s.Err == nil {
+			answers[i].content = contentOf(s.Policy)
+		}
+	}
+	err = l.update(ctx, func(t *tx) {
+		var revisions []revision
+		for i, s := range sightings {
+			j, current := t.job(batch, s.ID)
+			if !current {
+				continue
+			}
+			before := t.mirror(s.ID)
+			if s.Err != nil && !errors.Is(s.Err, policy.ErrNotFound) {
+				t.lookFailed(j, before, s.Err)
+				continue
+			}
+			m, settled := t.apply(j, before, answers[i])
+			if settled {
+				revisions = append(revisions, revisionOf(before, m, answers[i]))
+			} else if _, comes := m.appliesAt(t.Settings); !comes && m.doubt != before.doubt {
+				alerts = append(alerts, Alert{m.id, m.doubt})
+			}
+		}
+		t.spread(revisions)
+		t.noteCatchUp()
+	})
+	return alerts, err
+}
+
+func (t *tx) lookFailed(j job, m mirror, err error) {
+	if !t.followed(m.id) && !t.exists(`SELECT 1 FROM used_filters`) {
+		t.finish(j)
+		return
+	}
+	m.problem = problem(err)
+	t.save(m)
+	t.repeat(j, t.backoff(j, passingWait))
+}
+
+func (t *tx) followed(id string) bool {
+	return t.held(id) || t.exists(`SELECT 1 FROM wanted_policies WHERE policy_id = $1`, id)
+}
+
+func (t *tx) apply(j job, m mirror, a answer) (_ mirror, settled bool) {
+	a.held = t.held(m.id)
+	if settled = m.judge(a, t.Settings, t.now); settled && a.digest != "" {
+		t.keep(a.content)
+	}
+	t.save(m)
+	if within, needed := m.nextLook(t.Settings, t.now); needed && (m.doubt != Unusable || a.held) {
+		j.catchUp = false
+		t.repeat(j, t.backoff(j, within))
+	} else {
+		t.finish(j)
+	}
+	return m, settled
+}
+
+// revision is a policy as a look has settled it.
+type revision struct {
+	// outline has no body if the policy is gone.
+	outline policy.Policy
+	// Components and filters that were added after the clock since have yet to learn of it.
+	since int64
+}
+
+func revisionOf(before, after mirror, a answer) revision {
+	r := revision{outline: policy.Policy{ID: after.id, Body: a.outline.Body}, since: before.settled}
+	if after.digest != before.digest || after.awaited != before.awaited {
+		r.since = 0
+	}
+	return r
+}
+
+// spread queues a write for each component that wants or holds one of the policies and may be out of date.
+func (t *tx) spread(revisions []revision) {
+	t.rematch(revisions)
+	for _, r := range revisions {
+		t.queueAll(Write, urgent, `SELECT name FROM followers WHERE joined > $5 AND name IN (
+			SELECT name FROM wanted_policies WHERE policy_id = $4 UNION ALL SELECT name FROM held_policies WHERE policy_id = $4)`,
+			r.outline.ID, r.since)
+	}
+}
