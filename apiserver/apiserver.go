@@ -15,6 +15,7 @@ import (
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/apiserver/inventory"
 	policyapi "github.com/loopwright/loopwright/apiserver/policy"
+	"github.com/loopwright/loopwright/apiserver/policyengine"
 	v1 "github.com/loopwright/loopwright/apiserver/v1"
 	"github.com/loopwright/loopwright/drivers/policy"
 	"github.com/loopwright/loopwright/drivers/policy/builtin"
@@ -62,8 +63,15 @@ func newRouter(o Options) (*gin.Engine, error) {
 		inventory.Register(router, o.Catalog, links)
 		descriptions = append(descriptions, inventory.Description())
 	}
+	if editable != nil {
+		policyengine.Register(router, editable)
+		descriptions = append(descriptions, policyengine.Description())
+	}
 
 	router.NoRoute(web.Handle(func(c *gin.Context) error {
+		if editable == nil && policyengine.Covers(c.Request.URL.Path) {
+			return web.Errorf(http.StatusNotFound, "the built-in policy store is off: call the engine under policy.engine in the configuration")
+		}
 		if o.Catalog == nil && strings.HasPrefix(c.Request.URL.Path, "/dcae-service") {
 			return web.Errorf(http.StatusNotFound, "the built-in Inventory is off: call the one under inventory in the configuration")
 		}

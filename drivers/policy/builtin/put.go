@@ -53,12 +53,10 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 
 // plainBody builds the legacy engine's kind of body, which is what components expect.
 func plainBody(id, version string, config json.RawMessage) json.RawMessage {
-	return body.Object{
-		{Name: "policyName", Value: body.Quote(id + "." + version + ".xml")},
-		{Name: "policyVersion", Value: body.Quote(version)},
+	return numbered(id, version, body.Object{
 		{Name: "policyConfigStatus", Value: body.Quote("CONFIG_RETRIEVED")},
 		{Name: "type", Value: body.Quote("JSON")},
 		{Name: "matchingConditions", Value: json.RawMessage(`{"ONAPName":"DCAE"}`)},
 		{Name: "config", Value: config},
-	}.JSON()
+	})
 }

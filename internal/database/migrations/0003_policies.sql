@@ -19,20 +19,25 @@ CREATE TABLE policy_revisions (
     PRIMARY KEY (id, number)
 );
 
--- What CLAMP has created. It is served only once deployed.
-CREATE TABLE policy_definitions (
-    generation   TEXT NOT NULL, -- legacy or tosca
+-- What CLAMP has created, in each generation. It is served only once deployed.
+CREATE TABLE legacy_policies (
+    id   TEXT PRIMARY KEY,
+    body TEXT NOT NULL -- without a version, which it gets when deployed
+);
+
+CREATE TABLE tosca_policies (
     id           TEXT NOT NULL,
     version      TEXT NOT NULL,
     type         TEXT NOT NULL,
     type_version TEXT NOT NULL,
     document     TEXT NOT NULL,
-    PRIMARY KEY (generation, id, version)
+    PRIMARY KEY (id, version)
 );
 
 CREATE TABLE policy_types (
-    name     TEXT NOT NULL,
-    version  TEXT NOT NULL,
-    document TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    version    TEXT NOT NULL,
+    definition TEXT NOT NULL,
+    data_types TEXT NOT NULL,
     PRIMARY KEY (name, version)
 );
