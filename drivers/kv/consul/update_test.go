@@ -2,6 +2,7 @@ package consul_test
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -143,4 +144,20 @@ func TestAnUpdateWithAValueOverTheLimitChangesNothing(t *testing.T) {
 		assert.True(t, fault.IsPermanent(err))
 		assert.Equal(t, before, o.dump())
 	}
+}
+
+func TestARefusedUpdateMakesTheEventTrueToAnInterruptedOne(t *testing.T) {
+	const afterItsFirstWrite = 2
+	o := operate(t, consultest.Start(t))
+	c := conformance.KVComponent("tca", "a", 1, 0)
+	require.NoError(t, o.store.Publish(t.Context(), c))
+	revised := conformance.KVRevised(c, 1, 130, 0)
+	o.interrupted(afterItsFirstWrite, func(s *consul.Store) { _ = o.update(s, revised) }, func() bool { return false })
+	require.Contains(t, o.keys(), "tca:policies/updating")
+
+	revised.Policies["z"] = numberOfSize(valueLimit + 1)
+	assert.ErrorAs(t, o.update(o.store, revised), new(*kv.TooLargeError))
+	seen := o.read()
+	assert.Contains(t, string(seen.Event), fmt.Sprintf(`"policies_count":%d}`, len(seen.Policies)))
+	assert.Len(t, o.keys(), 2+len(seen.Policies))
 }
