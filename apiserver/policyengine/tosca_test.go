@@ -165,11 +165,11 @@ func TestYAML(t *testing.T) {
 	assert.Contains(t, string(f.served("tca").Body),
 		`"config":{"z":1.50,"a":1.50,"big":123456789012345678901234,"hex":16,"s":"1","day":"2020-01-02","on":true,"no":null}`)
 
-	swelling := "{a0: &a0 " + strings.Repeat("x", 1000)
+	swelling := []byte("{a0: &a0 " + strings.Repeat("x", 1000))
 	for n := range 20 {
-		swelling += fmt.Sprintf(", a%d: &a%[1]d [*a%d, *a%[2]d]", n+1, n)
+		swelling = fmt.Appendf(swelling, ", a%d: &a%[1]d [*a%d, *a%[2]d]", n+1, n)
 	}
-	for _, properties := range []string{"{a: 1, a: 2}", "{a: .inf}", "&a {a: *a}", "{<<: {a: 1}}", "{a", swelling + "}"} {
+	for _, properties := range []string{"{a: 1, a: 2}", "{a: .inf}", "&a {a: *a}", "{<<: {a: 1}}", "{a", string(swelling) + "}"} {
 		f.expect(400, "POST", tcaPolicies, head+properties, "Content-Type", "application/yaml")
 	}
 }

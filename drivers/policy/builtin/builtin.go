@@ -105,9 +105,6 @@ type record struct {
 
 func load(ctx context.Context, q database.Querier, id string) (record, error) {
 	r := record{Policy: policy.Policy{ID: id}}
-	if checkID(id) != nil {
-		return r, nil // PostgreSQL refuses even to look for some such text
-	}
 	err := q.QueryRowContext(ctx, `
 		SELECT p.state, p.revision, p.highest, r.origin, r.version, r.digest, r.body
 		FROM policies p JOIN policy_revisions r ON r.id = p.id AND r.number = p.revision
