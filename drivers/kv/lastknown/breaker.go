@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// patience is how long a call may take before the store counts as hanging.
+	// patience is how long the store may leave every call unanswered before it counts as hanging.
 	patience = 2 * time.Second
 	// While it hangs, one call in each probeEvery is let through, and awaited for probePatience.
 	probeEvery    = time.Second
@@ -27,10 +27,11 @@ type question func(context.Context) (fact, error)
 type breaker struct {
 	log *slog.Logger
 
-	mu      sync.Mutex
-	down    bool
-	hanging bool
-	probed  time.Time
+	mu       sync.Mutex
+	down     bool
+	hanging  bool
+	probed   time.Time
+	answered time.Time
 }
 
 // call gives up sooner on a question that the caller can do without. The question
@@ -56,6 +57,10 @@ func (b *breaker) call(ctx context.Context, optional bool, ask question) (fact, 
 		case <-ctx.Done():
 			return fact{}, ctx.Err()
 		case <-overdue:
+			if b.busy() {
+				overdue = time.After(probePatience)
+				continue
+			}
 			if !hanging {
 				b.observe(errHanging, true)
 			}
@@ -70,6 +75,13 @@ func (b *breaker) call(ctx context.Context, optional bool, ask question) (fact, 
 func (b *breaker) briefly(ctx context.Context, ask question) {
 	b.observe(nil, false) // it follows a write, which the store has just taken
 	_, _ = b.call(ctx, true, ask)
+}
+
+// busy tells a store that is working through a crowd of calls from one that hangs.
+func (b *breaker) busy() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return time.Since(b.answered) < patience
 }
 
 // admit returns how long to wait for a call, or 0 if it is not to be made.
@@ -95,5 +107,7 @@ func (b *breaker) observe(err error, hanging bool) {
 	} else if b.down && !down {
 		b.log.Info("the key-value store answers again")
 	}
-	b.down, b.hanging = down, hanging
+	if b.down, b.hanging = down, hanging; !down {
+		b.answered = time.Now()
+	}
 }

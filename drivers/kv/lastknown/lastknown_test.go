@@ -81,6 +81,22 @@ func TestOnlyTheFirstRequestsWaitForAStoreThatHangs(t *testing.T) {
 	})
 }
 
+func TestAStoreThatAnswersOthersIsWaitedFor(t *testing.T) {
+	inBubble(t, func(t *testing.T, store scripted, _ kv.Store, read func() (string, error)) {
+		_, _ = read()
+		store.set(script{config: "2", delay: 2 * patience})
+		go func() {
+			for range 4 {
+				time.Sleep(patience / 2)
+				store.set(script{config: "2"})
+				_, _ = read()
+			}
+		}()
+		_, err := read()
+		assert.NoError(t, err)
+	})
+}
+
 func TestARefusalIsNotHidden(t *testing.T) {
 	inBubble(t, func(t *testing.T, store scripted, _ kv.Store, read func() (string, error)) {
 		_, _ = read()
