@@ -26,7 +26,9 @@ func (r runtimeCase) commands() {
 	one := r.targets(c)[0]
 
 	arguments := []string{"", " two  words ", `'single' "double" \`, "$(HOSTNAME) $HOSTNAME `id` *", "a&b=c;d+%20#?", "line\nbreak ünï", "--flag"}
-	assert.Equal(r.t, runtime.Exit{Output: "[" + strings.Join(arguments, "][") + "]"}, one.shell(nil, `printf '[%s]' "$@"`, arguments...))
+	for _, input := range [][]byte{nil, make([]byte, 1<<20)} {
+		assert.Equal(r.t, runtime.Exit{Output: "[" + strings.Join(arguments, "][") + "]"}, one.shell(input, `printf '[%s]' "$@"`, arguments...))
+	}
 	long := strings.Repeat(`{"":[]},`, 15_000) // nearly all that Linux allows, and thrice that in a URL
 	assert.Equal(r.t, checksum(long), one.shell(nil, `printf %s "$1" | sha256sum`, long))
 	assert.Equal(r.t, runtime.Exit{Output: c.Name + ",a b,hunter2"}, one.shell(nil, `printf %s "$HOSTNAME,$PLAIN,$SECRET"`))
@@ -45,11 +47,13 @@ func (r runtimeCase) commands() {
 	assert.Len(r.t, flood, runtime.MaxOutputBytes)
 	assert.True(r.t, strings.HasSuffix(flood, "\n99999\n100000\n"))
 
-	missing, err := one.execute(r.ctx, nil, "/no/such/program", "hunter2")
-	assert.True(r.t, err != nil || missing.Code != 0)
-	assert.NotErrorIs(r.t, err, runtime.ErrReplicaGone)
-	assert.Contains(r.t, fmt.Sprint(missing, err), "/no/such/program")
-	assert.NotContains(r.t, fmt.Sprint(missing, err), "hunter2")
+	for _, input := range [][]byte{nil, []byte("{}"), []byte(input)} {
+		missing, err := one.execute(r.ctx, input, "/no/such/program", "hunter2")
+		assert.True(r.t, err != nil || missing.Code != 0)
+		assert.NotErrorIs(r.t, err, runtime.ErrReplicaGone)
+		assert.Contains(r.t, fmt.Sprint(missing, err), "/no/such/program")
+		assert.NotContains(r.t, fmt.Sprint(missing, err), "hunter2")
+	}
 
 	ctx, cancel := context.WithCancel(r.ctx)
 	defer cancel()

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/drivers/runtime/docker"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/tests/testbed"
@@ -30,7 +31,11 @@ func TestMutualTLS(t *testing.T) {
 	}
 
 	h := over(&tls.Config{RootCAs: roots, Certificates: []tls.Certificate{certificate}})
-	assert.True(t, strings.HasPrefix(h.run(h.component())[0], engine.HostIP.String()+":"))
+	c := h.component()
+	assert.True(t, strings.HasPrefix(h.run(c)[0], engine.HostIP.String()+":"))
+	exit, err := h.Execute(h.ctx, c.Owner, c.Name, runtime.Command{Arguments: []string{"cat"}, Input: []byte("to its end")})
+	require.NoError(t, err)
+	assert.Equal(t, runtime.Exit{Output: "to its end"}, exit)
 
 	for name, config := range map[string]*tls.Config{"unknown engine": {Certificates: []tls.Certificate{certificate}}, "no certificate": {RootCAs: roots}, "no TLS": nil} {
 		err := over(config).Prepare(h.ctx, newComponent())

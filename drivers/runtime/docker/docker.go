@@ -47,7 +47,7 @@ type Login struct {
 	Password string
 }
 
-// Runtime is one engine. It is a runtime.Runtime, Preparer, Adviser and Renderer.
+// Runtime is one engine. It is a runtime.Runtime, Preparer, Adviser, Renderer and Executor.
 type Runtime struct {
 	options Options
 	engine  *client.Client

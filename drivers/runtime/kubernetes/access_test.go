@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/klog/v2"
 
+	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
 )
 
@@ -62,6 +63,8 @@ func TestTheDocumentedRoleIsEnough(t *testing.T) {
 	require.NoError(t, f.driver.ExposeConfigBinding(f.ctx, installation, f.NodeIP, 10000, 10443))
 	require.NoError(t, f.driver.ExposeConfigBinding(f.ctx, installation, f.NodeIP, 10001, 0))
 	f.run(c)
+	_, err = f.driver.Execute(f.ctx, c.Owner, f.pods()[0].Name, runtime.Command{Arguments: []string{"true"}})
+	require.NoError(t, err)
 	require.NoError(t, f.driver.Remove(f.ctx, c.Owner))
 	assert.Empty(t, f.objects(ownedBy(c)))
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/loopwright/loopwright/internal/fault"
 )
 
+const grantTheRole = "grant Loopwright the Role in docs/kubernetes.md, or check the cluster's admission rules"
+
 // explain says which action failed. Refusals become permanent and gain a remedy.
 func explain(action string, err error) error {
 	if err == nil {
@@ -40,7 +42,7 @@ func remedyFor(err error) string {
 	case apierrors.IsForbidden(err) && says("quota"):
 		return "raise the namespace's quota, or remove something from it"
 	case apierrors.IsForbidden(err):
-		return "grant Loopwright the Role in docs/kubernetes.md, or check the cluster's admission rules"
+		return grantTheRole
 	case portTaken(err):
 		return "choose another host port, or remove the Service that has it"
 	case apierrors.IsInvalid(err) && says("range of valid ports"):

@@ -59,6 +59,7 @@ type Options struct {
 type Runtime struct {
 	site
 	server       string
+	config       *rest.Config
 	apps         appsclient.AppsV1Interface
 	core         coreclient.CoreV1Interface
 	discovery    discoveryclient.DiscoveryV1Interface
@@ -70,6 +71,7 @@ var _ interface {
 	runtime.Namer
 	runtime.Adviser
 	runtime.Renderer
+	runtime.Executor
 } = (*Runtime)(nil)
 
 // New reads the credentials. It makes no call to the cluster.
@@ -109,6 +111,7 @@ func New(options Options) (*Runtime, error) {
 	return &Runtime{
 		site:   site,
 		server: strings.TrimSuffix(server.String(), "/"),
+		config: config,
 		apps:   apps, core: core, discovery: discovery,
 		certificates: untypedClient{untyped.Resource(certificateResource()).Namespace(site.namespace)},
 	}, nil

@@ -21,6 +21,8 @@ const (
 	managedByLabel    = "app.kubernetes.io/managed-by"
 	deploymentLabel   = "cfydeployment"
 
+	defaultContainerAnnotation = "kubectl.kubernetes.io/default-container"
+
 	maxName = validation.DNS1035LabelMaxLength
 )
 

@@ -66,9 +66,8 @@ func (s site) deployment(c runtime.Component) *appsv1.Deployment {
 		Selector: &metav1.LabelSelector{MatchLabels: ownerLabels(c.Owner)},
 		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: componentLabels(c)}, Spec: s.pod(c)},
 	}
-	if pod := spec.Template.Spec; len(pod.Containers)+len(pod.InitContainers) > 1 {
-		spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/default-container": pod.Containers[0].Name}
-	}
+	// Even a lone container is named, since the cluster may inject others.
+	spec.Template.Annotations = map[string]string{defaultContainerAnnotation: spec.Template.Spec.Containers[0].Name}
 	if c.Readiness == nil {
 		spec.MinReadySeconds = settleSeconds
 	}
