@@ -9,6 +9,8 @@ var (
 	blueprint string
 	//go:embed tca-policy.json
 	policy string
+	//go:embed tca-policy-strict.json
+	strictPolicy string
 	//go:embed measurement.json
 	measurement string
 )
@@ -19,6 +21,9 @@ func Blueprint() []byte { return []byte(blueprint) }
 // Policy returns tca-policy.json, a body for PUT /api/v1/policies/{id}. Its
 // threshold is lower than the blueprint's fall-back.
 func Policy() []byte { return []byte(policy) }
+
+// StrictPolicy returns tca-policy-strict.json, which is Policy with a lower threshold and a higher severity.
+func StrictPolicy() []byte { return []byte(strictPolicy) }
 
 // Measurement returns measurement.json, a VES event that crosses the policy's
 // threshold but not the fall-back.

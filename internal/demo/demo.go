@@ -25,6 +25,7 @@ const (
 	// secondPath is the deployment that the demo suggests.
 	secondPath = "/dcae-deployments/demo-second"
 	policyID   = "sample.Config_MS_cpu"
+	policyPath = "/api/v1/policies/" + policyID
 
 	uninstallPatience = 2 * time.Minute
 )
@@ -75,7 +76,7 @@ func (d *demo) play(ctx context.Context) error {
 	if err := d.uninstall(ctx, "Uninstall what an interrupted demo left running"); err != nil {
 		return err
 	}
-	for _, act := range []func(context.Context) error{d.registerType, d.createPolicy, d.install, d.measure} {
+	for _, act := range []func(context.Context) error{d.registerType, d.createPolicy, d.install, d.measure, d.tighten, d.measure} {
 		if err := act(ctx); err != nil {
 			return err
 		}
@@ -114,14 +115,17 @@ func (d *demo) registerType(ctx context.Context) error {
 }
 
 func (d *demo) createPolicy(ctx context.Context) error {
-	const route = "/api/v1/policies/" + policyID
-	d.step("Create the policy that sets its CPU threshold", "PUT "+route)
+	return d.putPolicy(ctx, "Create the policy that sets its CPU threshold", examples.Policy())
+}
+
+func (d *demo) putPolicy(ctx context.Context, title string, body json.RawMessage) error {
+	d.step(title, "PUT "+policyPath)
 	var stored struct {
 		Body struct {
 			Version string `json:"policyVersion"`
 		} `json:"policy_body"`
 	}
-	if err := call(ctx, d.api, http.MethodPut, route, json.RawMessage(examples.Policy()), &stored); err != nil {
+	if err := call(ctx, d.api, http.MethodPut, policyPath, body, &stored); err != nil {
 		return err
 	}
 	d.detail("policy %s, version %s", policyID, stored.Body.Version)

@@ -7,7 +7,6 @@ import (
 	"net/http"
 
 	"github.com/loopwright/loopwright/examples"
-	"github.com/loopwright/loopwright/internal/outbound"
 )
 
 type alert struct {
@@ -29,8 +28,7 @@ func (d *demo) measure(ctx context.Context) error {
 	var raised struct {
 		Alerts []alert `json:"alerts"`
 	}
-	tca := outbound.New("the sample TCA", outbound.Endpoint{URL: d.componentURL})
-	if err := call(ctx, tca, http.MethodPost, "/measurements", json.RawMessage(examples.Measurement()), &raised); err != nil {
+	if err := call(ctx, d.tca(), http.MethodPost, "/measurements", json.RawMessage(examples.Measurement()), &raised); err != nil {
 		return err
 	}
 	if len(raised.Alerts) == 0 {

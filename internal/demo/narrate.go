@@ -28,11 +28,13 @@ Try in another terminal:
    curl %[4]s/service_component_all/%[5]s
    # Its thresholds and alerts
    curl %[6]s/status
+   # Which components hold which revision of the policy
+   curl %[3]s%[9]s
    # Install a second one, look at it, and uninstall it
    curl -X PUT %[3]s/dcae-deployments/demo-second -H 'Content-Type: application/json' -d '{"serviceTypeId": "%[7]s"}'
    curl %[3]s/api/v1/deployments/demo-second
    curl -X DELETE %[3]s/dcae-deployments/demo-second
 
 Press Ctrl-C to uninstall %[8]s and stop.`,
-		d.workflowURL, d.UI, d.API, d.ConfigBinding, d.component, d.componentURL, d.typeID, deploymentID)
+		d.workflowURL, d.UI, d.API, d.ConfigBinding, d.component, d.componentURL, d.typeID, deploymentID, policyPath)
 }

@@ -25,6 +25,8 @@ func TestDemoRunsAgainHoweverItEnded(t *testing.T) {
 
 	untilItStaysUp()
 	assert.Contains(t, s.Output(), "ALERT MAJOR ONSET: CPU use on vrouter-01 is 87")
+	assert.Contains(t, s.Output(), "threshold went from 80 to 60")
+	assert.Contains(t, s.Output(), "ALERT CRITICAL ONSET: CPU use on vrouter-01 is 87")
 	assert.Contains(t, s.Output(), "processing: Fetch policy")
 	s.Stop()
 	assert.Empty(t, s.Processes())
@@ -34,7 +36,8 @@ func TestDemoRunsAgainHoweverItEnded(t *testing.T) {
 
 	s.Launch("demo", "--exit")
 	assert.Zero(t, s.Wait())
-	assert.Equal(t, 3, strings.Count(s.Output(), "ALERT"))
+	assert.Equal(t, 3, strings.Count(s.Output(), "ALERT MAJOR"))
+	assert.Equal(t, 3, strings.Count(s.Output(), "ALERT CRITICAL"))
 	assert.Empty(t, s.Processes())
 }
 
@@ -64,7 +67,7 @@ func TestDemoSuggestsCommandsThatWork(t *testing.T) {
 			tried++
 		}
 	}
-	assert.Equal(t, 5, tried)
+	assert.Equal(t, 6, tried)
 
 	typeID := harness.Get[struct{ ServiceTypeID string }](t, s.URL("/dcae-deployments/demo-tca")).ServiceTypeID
 	s.Succeeds(s.Install("mine", typeID, nil))
