@@ -8,19 +8,21 @@ import (
 
 // Config is the whole configuration. A nil section means that the built-in system serves.
 type Config struct {
-	API           API         `yaml:"api"`
-	ConfigBinding Binding     `yaml:"config_binding"`
-	Inventory     *Endpoint   `yaml:"inventory"`
-	Policy        Policy      `yaml:"policy"`
-	Consul        *Consul     `yaml:"consul"`
-	Kubernetes    *Kubernetes `yaml:"kubernetes"`
-	Docker        Docker      `yaml:"docker"`
-	Volumes       Volumes     `yaml:"volumes"`
-	DMaaP         *DMaaP      `yaml:"dmaap"`
-	Postgres      Postgres    `yaml:"postgres"`
-	Secrets       Secrets     `yaml:"secrets"`
-	Process       Process     `yaml:"process"`
-	Operations    Operations  `yaml:"operations"`
+	API           API              `yaml:"api"`
+	ConfigBinding Binding          `yaml:"config_binding"`
+	Inventory     *Endpoint        `yaml:"inventory"`
+	Policy        Policy           `yaml:"policy"`
+	Consul        *Consul          `yaml:"consul"`
+	Kubernetes    *Kubernetes      `yaml:"kubernetes"`
+	Docker        Docker           `yaml:"docker"`
+	Volumes       Volumes          `yaml:"volumes"`
+	DMaaP         *DMaaP           `yaml:"dmaap"`
+	Postgres      Postgres         `yaml:"postgres"`
+	Secrets       Secrets          `yaml:"secrets"`
+	Process       Process          `yaml:"process"`
+	Clouds        map[string]Cloud `yaml:"clouds"`
+	Machines      Machines         `yaml:"machines"`
+	Operations    Operations       `yaml:"operations"`
 }
 
 // API says under which names the listeners are reached.
@@ -79,7 +81,7 @@ type Operations struct {
 
 // Default is the configuration of a server that was given none.
 func Default() Config {
-	return Config{Policy: defaultPolicy(), Operations: Operations{
+	return Config{Policy: defaultPolicy(), Machines: defaultMachines(), Operations: Operations{
 		InstallTimeout: time.Hour,
 		MaxWait:        30 * time.Minute,
 		StartGrace:     30 * time.Second,

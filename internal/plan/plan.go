@@ -23,6 +23,12 @@ type Node struct {
 	Ancestors []string `json:"ancestors,omitempty"`
 	// Instances is the total: a contained node is repeated in each instance of its container.
 	Instances int `json:"instances"`
+	// Machine names the Compute node that this one is, or is contained in at any depth. PerMachine
+	// is how many instances each machine has: instance i is on machine i / PerMachine.
+	Machine    string `json:"machine,omitempty"`
+	PerMachine int    `json:"per_machine,omitempty"`
+	// Implementations holds what the blueprint names to run for each lifecycle operation, on the node's Machine.
+	Implementations map[string]string `json:"implementations,omitempty"`
 	// DependsOn holds the distinct targets of Relationships, sorted.
 	DependsOn     []string       `json:"depends_on"`
 	Relationships []Relationship `json:"relationships,omitempty"`

@@ -3,7 +3,6 @@
 package decision
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -90,18 +89,10 @@ func (e engine) Latest(ctx context.Context, id string) (policy.Policy, error) {
 	return convert(id, members)
 }
 
-// convert gives a TOSCA policy the members that components know from the legacy engine.
 func convert(id string, members body.Object) (policy.Policy, error) {
-	version := cmp.Or(body.Members(members.Get("metadata")).Text("policy-version"), members.Text("version"))
-	config := members.Get("properties")
-	if config != nil {
-		members.Delete("properties")
-		members.Set("config", config)
-	}
-	members.Set("policyName", body.Quote(id+"."+strings.ReplaceAll(version, ".", "-")+".xml"))
-	members.Set("policyVersion", body.Quote(version))
+	members = body.FromTOSCA(id, members)
 	p := policy.Policy{ID: id, Body: members.JSON()}
-	if body.Empty(config) {
+	if body.Empty(members.Get("config")) {
 		return policy.Policy{}, &policy.UnusableError{Policy: p}
 	}
 	return p, nil
