@@ -49,8 +49,8 @@ func (r *Runtime) belongsTo(command []string, file string) bool {
 	if slices.Contains(onPath, filepath.Dir(file)) || slices.ContainsFunc(barred, func(folder string) bool { return holds(folder, file) }) {
 		return false
 	}
-	shared := append(onPath, resolved(os.TempDir(), os.Getenv("HOME"), "/", "/tmp", "/var", "/var/tmp", "/var/lib", "/var/log", "/run",
-		"/usr", "/usr/local", "/usr/share", "/opt", "/srv", "/mnt", "/home", "/root", "/Users")...)
+	shared := slices.Concat(onPath, resolved(os.TempDir(), os.Getenv("HOME"), "/", "/tmp", "/var", "/var/tmp", "/var/lib", "/var/log", "/run",
+		"/usr", "/usr/local", "/usr/share", "/opt", "/srv", "/mnt", "/home", "/root", "/Users"))
 	return slices.ContainsFunc(command, func(word string) bool {
 		named := regularFile(word)
 		folder := filepath.Dir(named)
