@@ -58,9 +58,9 @@ func (s *step) tellReplicas(ctx context.Context, call delivery.Call, bodies *bod
 	var group errgroup.Group
 	group.SetLimit(replicasAtOnce)
 	for i, replica := range replicas {
-		if told := call.Told(replica); !maps.Equal(told, call.Held) {
+		if call.Due(replica) {
 			group.Go(func() error {
-				command, err := scriptCommand(ctx, call, told, bodies)
+				command, err := scriptCommand(ctx, call, call.Told(replica), bodies)
 				if err == nil {
 					failures[i] = s.execute(ctx, host, replica, command)
 				}

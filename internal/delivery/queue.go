@@ -102,6 +102,12 @@ func (t *tx) queueAll(kind Kind, due int64, query string, args ...any) {
 
 func (t *tx) queue(kind Kind, due int64, subject string) { t.queueAll(kind, due, `SELECT $4`, subject) }
 
+// queueUnsure queues work whose subject may not be in the state that the books show.
+func (t *tx) queueUnsure(kind Kind, subject string) {
+	t.queue(kind, urgent, subject)
+	t.exec(`UPDATE policy_work SET unsure = 1 WHERE kind = $1 AND subject = $2`, kind, subject)
+}
+
 // job is a piece of work in a batch's hands.
 type job struct {
 	kind     Kind

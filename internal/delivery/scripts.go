@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/loopwright/loopwright/internal/store"
@@ -18,6 +19,15 @@ type Call struct {
 
 	told   Holding
 	toldTo map[string]Holding
+	failed map[string]bool
+	// unsure is set if any replica may have learnt of more than is recorded.
+	unsure bool
+}
+
+// Due reports whether the script is to run in a replica. A change that was taken back counts
+// too, since the replica may have read it, or taken it from a script that was never seen to succeed.
+func (c Call) Due(replica string) bool {
+	return c.unsure || c.failed[replica] || !maps.Equal(c.Told(replica), c.Held)
 }
 
 // Told returns what a replica is known to have. One that is new has read what was current at the last run.
@@ -43,28 +53,29 @@ func (l *Ledger) Calls(ctx context.Context, batch int64) (calls []Call, err erro
 		for _, f := range t.followers(batch) {
 			started := t.exists(`SELECT 1 FROM attributes WHERE incarnation = $1 AND node = $2 AND instance = $3 AND name = $4`,
 				f.incarnation, f.Node, f.Number, store.AddressesAttribute)
-			if started && f.script != "" {
-				calls = append(calls, t.call(f))
-				continue
-			}
-			if j, _ := t.job(batch, f.Name); f.script == "" {
+			switch j, _ := t.job(batch, f.Name); {
+			case f.script == "":
 				t.finish(j)
-			} else {
+			case !started:
 				t.postpone(j, 5*time.Second)
+			default:
+				calls = append(calls, t.call(f, j.unsure))
+				// The call covers all that has been queued so far.
+				t.exec(`UPDATE policy_work SET again = 0, unsure = 0 WHERE kind = $1 AND subject = $2`, Script, f.Name)
 			}
 		}
 	})
 	return calls, err
 }
 
-func (t *tx) call(f follower) Call {
+func (t *tx) call(f follower, unsure bool) Call {
 	c := Call{
 		Name: f.Name, Owner: f.Owner, DeploymentID: f.deploymentID, Incarnation: f.incarnation, Instance: f.Instance, Script: f.script,
-		Held: t.holding(f.Name), told: decode[Holding](t, f.told), toldTo: map[string]Holding{},
+		Held: t.holding(f.Name), told: decode[Holding](t, f.told), toldTo: map[string]Holding{}, failed: map[string]bool{}, unsure: unsure,
 	}
-	for _, run := range rows(t, func(run *[2]string) []any { return []any{&run[0], &run[1]} },
-		`SELECT replica, told FROM script_runs WHERE name = $1`, f.Name) {
-		c.toldTo[run[0]] = decode[Holding](t, run[1])
+	for _, run := range rows(t, func(run *[3]string) []any { return []any{&run[0], &run[1], &run[2]} },
+		`SELECT replica, told, problem FROM script_runs WHERE name = $1`, f.Name) {
+		c.toldTo[run[0]], c.failed[run[0]] = decode[Holding](t, run[1]), run[2] != ""
 	}
 	return c
 }
@@ -82,11 +93,13 @@ func (l *Ledger) Called(ctx context.Context, batch int64, reports []Report) erro
 		for _, r := range reports {
 			j, current := t.job(batch, r.Name)
 			if !current {
+				t.queueUnsure(Script, r.Name) // it may have run after its successor
 				continue
 			}
 			present := t.exec(`UPDATE followers SET script_problem = $1 WHERE name = $2 AND owner = $3`, problem(r.Err), r.Name, r.Owner)
 			switch {
 			case present && r.Err != nil:
+				j.unsure = j.unsure || r.unsure
 				t.postpone(j, passingWait)
 			case present && t.noteRuns(r, j.attempts+1) && j.attempts+1 < t.ScriptAttempts:
 				t.repeat(j, min(time.Second<<min(j.attempts, 5), passingWait))

@@ -68,8 +68,7 @@ func (l *Ledger) Subscribe(ctx context.Context, incarnation string, s Subscripti
 		}
 		t.queueAll(Look, urgent, `SELECT policy_id FROM wanted_policies WHERE name = $4 UNION SELECT policy_id FROM held_policies WHERE name = $4`, s.Name)
 		if s.Unsure {
-			t.queue(Write, urgent, s.Name)
-			t.exec(`UPDATE policy_work SET unsure = 1 WHERE kind = $1 AND subject = $2`, Write, s.Name)
+			t.queueUnsure(Write, s.Name)
 		}
 	})
 }

@@ -162,7 +162,7 @@ func (t *tx) writeSucceeded(j job, f follower, r Receipt) {
 	}
 	if !maps.Equal(before, r.Written) {
 		if f.script != "" {
-			t.queue(Script, urgent, f.Name)
+			t.queueUnsure(Script, f.Name)
 		}
 		// A look that came in between could not know that the component was about to hold this.
 		if _, wanted := t.compare(f); r.Refused == nil && !maps.Equal(wanted, r.Written) {
