@@ -133,7 +133,7 @@ paths:
                 additionalProperties: false
                 required: [operationType, status, requestId, links]
                 properties:
-                  operationType: {type: string, enum: [install, uninstall, cleanup]}
+                  operationType: {type: string, enum: [install, uninstall, cleanup, scale-out, scale-in, retire, replace]}
                   status: {type: string, enum: [processing, succeeded, failed]}
                   error: {type: string, pattern: "^[^\\n]+$", description: The cause of a failure.}
                   progress: {type: string, description: The latest step of an operation that is processing.}

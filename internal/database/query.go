@@ -1,6 +1,10 @@
 package database
 
-import "context"
+import (
+	"context"
+	"database/sql"
+	"time"
+)
 
 // Row is one result row, from either QueryRowContext or QueryContext.
 type Row interface {
@@ -39,4 +43,21 @@ func Changed(ctx context.Context, q Querier, statement string, args ...any) (int
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+// Millis scans milliseconds since the epoch into a time. NULL and 0 give the zero time.
+func Millis(into *time.Time) sql.Scanner { return millis{into} }
+
+type millis struct{ into *time.Time }
+
+func (m millis) Scan(source any) error {
+	var value sql.NullInt64
+	if err := value.Scan(source); err != nil {
+		return err
+	}
+	*m.into = time.Time{}
+	if value.Int64 != 0 {
+		*m.into = time.UnixMilli(value.Int64).UTC()
+	}
+	return nil
 }

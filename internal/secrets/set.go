@@ -13,6 +13,9 @@ import (
 // Mask stands for a secret wherever one is shown.
 const Mask = "********"
 
+// minLineBytes keeps a brace or a short word, on a line of its own in a secret, from being masked everywhere.
+const minLineBytes = 8
+
 // Set is the secrets that some piece of work has touched. The zero Set is empty.
 type Set struct {
 	mutex  sync.Mutex
@@ -25,7 +28,14 @@ func (s *Set) Add(secret string) {
 	defer s.mutex.Unlock()
 	// Messages often quote what they name, and so does concat within a list.
 	quoted, listed := strconv.Quote(secret), plan.Text([]any{secret})
-	for _, form := range []string{secret, quoted[1 : len(quoted)-1], listed[2 : len(listed)-2]} {
+	forms := []string{secret, quoted[1 : len(quoted)-1], listed[2 : len(listed)-2]}
+	// A script's output is reported line by line.
+	for line := range strings.Lines(secret) {
+		if line = strings.TrimSpace(line); len(line) >= minLineBytes {
+			forms = append(forms, line)
+		}
+	}
+	for _, form := range forms {
 		if form != "" && !slices.Contains(s.values, form) {
 			s.values = append(s.values, form)
 		}

@@ -72,7 +72,7 @@ func (s *Store) AcceptInstall(ctx context.Context, d NewDeployment) (o Operation
 		if err := insertDeployment(ctx, q, d); err != nil {
 			return err
 		}
-		if err := claimNames(ctx, q, d); err != nil {
+		if err := claimNames(ctx, q, d.Incarnation, d.Components); err != nil {
 			return err
 		}
 		o, err = enqueue(ctx, q, Operation{DeploymentID: d.ID, Incarnation: d.Incarnation, Kind: Install, Warnings: d.Warnings, Request: d.Request})
@@ -94,19 +94,19 @@ func insertDeployment(ctx context.Context, q database.Querier, d NewDeployment) 
 		return err
 	}
 	for position, node := range d.Plan.Nodes {
-		if _, err := q.ExecContext(ctx, `INSERT INTO nodes (incarnation, name, position, definition) VALUES ($1, $2, $3, $4)`,
-			d.Incarnation, node.Name, position, asJSON{node}); err != nil {
+		if _, err := q.ExecContext(ctx, `INSERT INTO nodes (incarnation, name, position, machine, definition) VALUES ($1, $2, $3, $4, $5)`,
+			d.Incarnation, node.Name, position, node.Machine, asJSON{node}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func claimNames(ctx context.Context, q database.Querier, d NewDeployment) error {
+func claimNames(ctx context.Context, q database.Querier, incarnation string, components []ComponentName) error {
 	var conflicts []string
-	for _, c := range d.Components {
+	for _, c := range components {
 		claimed, err := database.Changed(ctx, q, `INSERT INTO component_names (name, incarnation, node, instance)
-			VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, c.Name, d.Incarnation, c.Node, c.Number)
+			VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, c.Name, incarnation, c.Node, c.Number)
 		if err != nil {
 			return err
 		}

@@ -33,7 +33,7 @@ type Deployment struct {
 const selectDeployments = `SELECT id, incarnation, service_type_id, state, created_at FROM deployments `
 
 func scanDeployment(row database.Row) (d Deployment, err error) {
-	err = row.Scan(&d.ID, &d.Incarnation, &d.ServiceTypeID, &d.State, millis{&d.CreatedAt})
+	err = row.Scan(&d.ID, &d.Incarnation, &d.ServiceTypeID, &d.State, database.Millis(&d.CreatedAt))
 	return d, orNotFound(err)
 }
 

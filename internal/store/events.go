@@ -29,7 +29,7 @@ type Event struct {
 const selectEvents = `SELECT happened_at, level, node, message FROM events `
 
 func scanEvent(row database.Row) (e Event, err error) {
-	err = row.Scan(millis{&e.Time}, &e.Level, &e.Node, &e.Message)
+	err = row.Scan(database.Millis(&e.Time), &e.Level, &e.Node, &e.Message)
 	return e, orNotFound(err)
 }
 
@@ -41,11 +41,15 @@ func (s *Store) AddEvent(ctx context.Context, operationID string, level Level, n
 		if err != nil && !errors.Is(err, ErrNotFound) || last.Message == message {
 			return err
 		}
-		_, err = q.ExecContext(ctx, `INSERT INTO events (operation_id, position, happened_at, level, node, message)
-			VALUES ($1, (SELECT COALESCE(MAX(position), 0) + 1 FROM events WHERE operation_id = $1), $2, $3, $4, $5)`,
-			operationID, time.Now().UnixMilli(), level, node, message)
-		return err
+		return addEvent(ctx, q, operationID, level, node, message)
 	})
+}
+
+func addEvent(ctx context.Context, q database.Querier, operationID string, level Level, node, message string) error {
+	_, err := q.ExecContext(ctx, `INSERT INTO events (operation_id, position, happened_at, level, node, message)
+		VALUES ($1, (SELECT COALESCE(MAX(position), 0) + 1 FROM events WHERE operation_id = $1), $2, $3, $4, $5)`,
+		operationID, time.Now().UnixMilli(), level, node, message)
+	return err
 }
 
 // Events returns an operation's progress, oldest first.

@@ -43,11 +43,13 @@ func (s *Store) FinishUndo(ctx context.Context, id, obstacle string) (Operation,
 		if !o.MayRemove() {
 			return nil
 		}
-		var remaining, successors int
-		if err := q.QueryRowContext(ctx, `SELECT
-			(SELECT COUNT(*) FROM resources WHERE incarnation = $1),
-			(SELECT COUNT(*) FROM operations WHERE deployment_id = $2 AND position > $3)`,
-			o.Incarnation, o.DeploymentID, o.position).Scan(&remaining, &successors); err != nil {
+		left, err := resources(ctx, q, o.Incarnation, o.Scope)
+		if err != nil {
+			return err
+		}
+		remaining, successors := len(left), 0
+		if err := q.QueryRowContext(ctx, `SELECT COUNT(*) FROM operations WHERE deployment_id = $1 AND position > $2`,
+			o.DeploymentID, o.position).Scan(&successors); err != nil {
 			return err
 		}
 		if err := finish(ctx, q, o, undoCause(o, remaining, obstacle)); err != nil || successors > 0 {
@@ -75,13 +77,16 @@ func settle(ctx context.Context, q database.Querier, o Operation, leftovers bool
 		return err
 	}
 	if leftovers {
-		if _, err := enqueue(ctx, q, Operation{DeploymentID: d.ID, Incarnation: d.Incarnation, Kind: Cleanup, Request: Request{ID: o.Request.ID}}); err != nil {
+		if _, err := enqueue(ctx, q, Operation{DeploymentID: d.ID, Incarnation: d.Incarnation, Kind: Cleanup, Scope: o.Scope, Request: Request{ID: o.Request.ID}}); err != nil {
 			return err
 		}
-		if d.State == Uninstalling {
+		if d.State == Uninstalling || o.Scope != nil {
 			return nil
 		}
 		return setState(ctx, q, d.Incarnation, Undoing)
+	}
+	if o.Scope != nil {
+		return vacate(ctx, q, o)
 	}
 	if d.State == Uninstalling {
 		return forget(ctx, q, d.Incarnation)

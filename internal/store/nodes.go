@@ -32,7 +32,11 @@ func scanNode(row database.Row) (n plan.Node, err error) {
 
 // Node returns one node of a deployment's plan, or ErrNotFound.
 func (s *Store) Node(ctx context.Context, incarnation, name string) (plan.Node, error) {
-	return scanNode(s.db.Reader().QueryRowContext(ctx, `SELECT definition FROM nodes WHERE incarnation = $1 AND name = $2`, incarnation, name))
+	return node(ctx, s.db.Reader(), incarnation, name)
+}
+
+func node(ctx context.Context, q database.Querier, incarnation, name string) (plan.Node, error) {
+	return scanNode(q.QueryRowContext(ctx, `SELECT definition FROM nodes WHERE incarnation = $1 AND name = $2`, incarnation, name))
 }
 
 // Nodes returns a deployment's nodes, each after all that it depends on.
@@ -51,7 +55,11 @@ func (s *Store) Outputs(ctx context.Context, incarnation string) (outputs map[st
 
 // Components returns the names that a deployment holds.
 func (s *Store) Components(ctx context.Context, incarnation string) ([]ComponentName, error) {
-	return database.All(ctx, s.db.Reader(), func(row database.Row) (c ComponentName, err error) {
+	return components(ctx, s.db.Reader(), incarnation)
+}
+
+func components(ctx context.Context, q database.Querier, incarnation string) ([]ComponentName, error) {
+	return database.All(ctx, q, func(row database.Row) (c ComponentName, err error) {
 		err = row.Scan(&c.Name, &c.Node, &c.Number)
 		return c, err
 	}, `SELECT name, node, instance FROM component_names WHERE incarnation = $1 ORDER BY node, instance`, incarnation)

@@ -20,6 +20,17 @@ const (
 	Cleanup   Kind = "cleanup"
 )
 
+// These have a Scope. Dead machines are first retired, and then replaced.
+const (
+	ScaleOut Kind = "scale-out"
+	ScaleIn  Kind = "scale-in"
+	Retire   Kind = "retire"
+	Replace  Kind = "replace"
+)
+
+// Builds reports whether an operation of this kind sets out to create.
+func (k Kind) Builds() bool { return k == Install || k == ScaleOut || k == Replace }
+
 // Status is an operation's progress, in the words that CLAMP knows.
 type Status string
 
@@ -36,6 +47,7 @@ type Operation struct {
 	DeploymentID string
 	Incarnation  string
 	Kind         Kind
+	Scope        *Scope
 	Status       Status
 	// Cause says why the operation failed. It is set as soon as that is
 	// certain, while the Status stays Processing until the undoing is over.
@@ -62,7 +74,7 @@ func (o Operation) AllWarnings() []string { return slices.Concat(o.Warnings, o.L
 
 // MayCreate reports whether the operation is still building its deployment.
 func (o Operation) MayCreate() bool {
-	return o.Status == Processing && o.Kind == Install && o.Cause == ""
+	return o.Status == Processing && o.Kind.Builds() && o.Cause == ""
 }
 
 // MayRemove reports whether the operation is taking its deployment down.
@@ -70,12 +82,12 @@ func (o Operation) MayRemove() bool {
 	return o.Status == Processing && !o.MayCreate()
 }
 
-const selectOperations = `SELECT id, deployment_id, position, incarnation, kind, status, cause, warnings, later_warnings,
+const selectOperations = `SELECT id, deployment_id, position, incarnation, kind, scope, status, cause, warnings, later_warnings,
 	request_id, request_digest, created_at, finished_at FROM operations `
 
 func scanOperation(row database.Row) (o Operation, err error) {
-	err = row.Scan(&o.ID, &o.DeploymentID, &o.position, &o.Incarnation, &o.Kind, &o.Status, &o.Cause,
-		jsonText{&o.Warnings}, jsonText{&o.LaterWarnings}, &o.Request.ID, &o.Request.Digest, millis{&o.CreatedAt}, millis{&o.FinishedAt})
+	err = row.Scan(&o.ID, &o.DeploymentID, &o.position, &o.Incarnation, &o.Kind, jsonText{&o.Scope}, &o.Status, &o.Cause,
+		jsonText{&o.Warnings}, jsonText{&o.LaterWarnings}, &o.Request.ID, &o.Request.Digest, database.Millis(&o.CreatedAt), database.Millis(&o.FinishedAt))
 	return o, orNotFound(err)
 }
 
@@ -94,10 +106,19 @@ func (s *Store) Operations(ctx context.Context, deploymentID string, limit int) 
 		selectOperations+`WHERE deployment_id = $1 ORDER BY position DESC LIMIT $2`, deploymentID, limit)
 }
 
+// LastOperation returns the newest operation of any kind on a deployment id, or ErrNotFound.
+func (s *Store) LastOperation(ctx context.Context, deploymentID string) (Operation, error) {
+	return lastOperation(ctx, s.db.Reader(), deploymentID)
+}
+
+func lastOperation(ctx context.Context, q database.Querier, deploymentID string) (Operation, error) {
+	return scanOperation(q.QueryRowContext(ctx, selectOperations+`WHERE deployment_id = $1 ORDER BY position DESC LIMIT 1`, deploymentID))
+}
+
 // LastRequested returns the newest install or uninstall of a deployment id, or ErrNotFound.
 func (s *Store) LastRequested(ctx context.Context, deploymentID string) (Operation, error) {
 	return scanOperation(s.db.Reader().QueryRowContext(ctx,
-		selectOperations+`WHERE deployment_id = $1 AND kind <> $2 ORDER BY position DESC LIMIT 1`, deploymentID, Cleanup))
+		selectOperations+`WHERE deployment_id = $1 AND kind IN ($2, $3) ORDER BY position DESC LIMIT 1`, deploymentID, Install, Uninstall))
 }
 
 // Unfinished returns the operations accepted before a time that are still processing, oldest first.
@@ -122,9 +143,9 @@ func latestOfKind(ctx context.Context, q database.Querier, deploymentID string, 
 func enqueue(ctx context.Context, q database.Querier, o Operation) (Operation, error) {
 	id := uuid.NewString()
 	_, err := q.ExecContext(ctx, `INSERT INTO operations
-		(id, deployment_id, position, incarnation, kind, status, cause, warnings, request_id, request_digest, created_at)
-		VALUES ($1, $2, (SELECT COALESCE(MAX(position), 0) + 1 FROM operations WHERE deployment_id = $2), $3, $4, $5, '', $6, $7, $8, $9)`,
-		id, o.DeploymentID, o.Incarnation, o.Kind, Processing, asJSON{o.Warnings}, o.Request.ID, o.Request.Digest, time.Now().UnixMilli())
+		(id, deployment_id, position, incarnation, kind, status, cause, warnings, request_id, request_digest, created_at, scope)
+		VALUES ($1, $2, (SELECT COALESCE(MAX(position), 0) + 1 FROM operations WHERE deployment_id = $2), $3, $4, $5, '', $6, $7, $8, $9, $10)`,
+		id, o.DeploymentID, o.Incarnation, o.Kind, Processing, asJSON{o.Warnings}, o.Request.ID, o.Request.Digest, time.Now().UnixMilli(), asJSON{o.Scope})
 	if err != nil {
 		return Operation{}, err
 	}

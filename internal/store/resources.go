@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/loopwright/loopwright/internal/database"
@@ -11,6 +12,15 @@ import (
 
 // ErrFenced refuses a create on behalf of an operation that was aborted or is over.
 var ErrFenced = errors.New("the operation may no longer create anything")
+
+// Fence returns ErrFenced unless an operation may create. What q writes next is seen by that operation's undo.
+func Fence(ctx context.Context, q database.Querier, operationID string) error {
+	o, err := operation(ctx, q, operationID)
+	if err == nil && !o.MayCreate() {
+		return ErrFenced
+	}
+	return err
+}
 
 // Resource is an entry in a deployment's undo log: an outside object that
 // exists, or may.
@@ -48,7 +58,7 @@ const (
 func (r *Resource) columns() []any {
 	return []any{
 		&r.Position, &r.Node, &r.Number, &r.Kind, &r.Name, &r.Target, jsonText{&r.Handle}, &r.Confirmed,
-		millis{&r.InFlightUntil}, millis{&r.RecordedAt},
+		database.Millis(&r.InFlightUntil), database.Millis(&r.RecordedAt),
 	}
 }
 
@@ -109,7 +119,17 @@ func (s *Store) EndCreate(ctx context.Context, a Attempt, created bool) error {
 
 // Resources returns a deployment's undo log, newest first.
 func (s *Store) Resources(ctx context.Context, incarnation string) ([]Resource, error) {
-	return database.All(ctx, s.db.Reader(), scanResource, selectResources+`WHERE incarnation = $1 ORDER BY position DESC`, incarnation)
+	return resources(ctx, s.db.Reader(), incarnation, nil)
+}
+
+// ToUndo returns the part of the undo log that is in an operation's scope, newest first.
+func (s *Store) ToUndo(ctx context.Context, o Operation) ([]Resource, error) {
+	return resources(ctx, s.db.Reader(), o.Incarnation, o.Scope)
+}
+
+func resources(ctx context.Context, q database.Querier, incarnation string, scope *Scope) ([]Resource, error) {
+	all, err := database.All(ctx, q, scanResource, selectResources+`WHERE incarnation = $1 ORDER BY position DESC`, incarnation)
+	return slices.DeleteFunc(all, func(r Resource) bool { return !scope.Covers(r.Instance) }), err
 }
 
 // Resource returns one entry of the undo log, or ErrNotFound once it is struck.

@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -61,21 +60,6 @@ func orNotFound(err error) error {
 		return ErrNotFound
 	}
 	return err
-}
-
-// millis scans milliseconds since the epoch into a time. NULL and 0 give the zero time.
-type millis struct{ into *time.Time }
-
-func (m millis) Scan(source any) error {
-	var value sql.NullInt64
-	if err := value.Scan(source); err != nil {
-		return err
-	}
-	*m.into = time.Time{}
-	if value.Int64 != 0 {
-		*m.into = time.UnixMilli(value.Int64).UTC()
-	}
-	return nil
 }
 
 // jsonText scans a JSON column, keeping numbers as they were written.

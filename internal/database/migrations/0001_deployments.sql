@@ -27,9 +27,11 @@ CREATE TABLE nodes (
     incarnation TEXT NOT NULL REFERENCES deployments (incarnation) ON DELETE CASCADE,
     name        TEXT NOT NULL,
     position    INTEGER NOT NULL,
+    machine     TEXT NOT NULL, -- the Compute node that it is, or is on
     definition  TEXT NOT NULL,
     PRIMARY KEY (incarnation, name)
 );
+CREATE INDEX nodes_that_are_machines ON nodes (incarnation) WHERE machine = name;
 
 CREATE TABLE attributes (
     incarnation TEXT NOT NULL REFERENCES deployments (incarnation) ON DELETE CASCADE,
@@ -73,6 +75,7 @@ CREATE TABLE operations (
     position       INTEGER NOT NULL,
     incarnation    TEXT NOT NULL,
     kind           TEXT NOT NULL,
+    scope          TEXT NOT NULL, -- JSON: null for the whole deployment
     status         TEXT NOT NULL,
     cause          TEXT NOT NULL,
     warnings       TEXT NOT NULL,
