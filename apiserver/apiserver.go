@@ -3,12 +3,14 @@
 package apiserver
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
 	"strings"
 
 	"github.com/gin-gonic/gin"
+	"github.com/google/uuid"
 
 	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/apiserver/deployments"
@@ -31,7 +33,11 @@ type Options struct {
 	// Planner is that of the site which Desk admits to.
 	Planner  *activities.Planner
 	Policies policy.Engine
-	Delivery *delivery.Inbox
+	// PolicyAPI is that of an external engine, legacy or decision, and "" for the built-in store.
+	PolicyAPI string
+	Delivery  *delivery.Inbox
+	// DeliveryURL leads to the workflow that delivers policies, in Temporal's Web UI.
+	DeliveryURL string
 	// Catalog holds the built-in Inventory. It is nil when an external one is used.
 	Catalog *database.DB
 	// Checks names the systems that /servicehealth asks.
@@ -54,10 +60,11 @@ func newRouter(o Options) (*gin.Engine, error) {
 	router.Use(func(c *gin.Context) { c.Header("Cache-Control", "no-store") })
 	links := web.Links{PublicURL: o.PublicURL}
 	editable, _ := o.Policies.(*builtin.Store)
+	engine, instance := cmp.Or(o.PolicyAPI, "builtin"), uuid.NewString()
 
 	deployments.Register(router, o.Desk, links, o.Checks)
-	policyapi.Register(router, o.Policies)
-	v1.Register(router, o.Desk, o.Planner, editable, o.WorkflowURL)
+	policyapi.Register(router, policyapi.Options{Engine: o.Policies, Inbox: o.Delivery, Instance: instance})
+	v1.Register(router, o.Desk, o.Planner, v1.Policies{Engine: engine, Store: editable, Inbox: o.Delivery, WorkflowURL: o.DeliveryURL}, o.WorkflowURL)
 	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description()}
 	if o.Catalog != nil {
 		inventory.Register(router, o.Catalog, links)

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/loopwright/loopwright/drivers/runtime/process"
 	"github.com/loopwright/loopwright/examples"
 	"github.com/loopwright/loopwright/internal/admission"
+	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/store"
 	"github.com/loopwright/loopwright/internal/store/storetest"
 )
@@ -28,6 +30,7 @@ type fixture struct {
 	*apitest.Client
 	t       *testing.T
 	store   *store.Store
+	ledger  *delivery.Ledger
 	handler http.Handler
 }
 
@@ -37,13 +40,14 @@ func newFixture(t *testing.T, changes ...func(*Options)) *fixture {
 	require.NoError(t, err)
 	log := slog.New(slog.DiscardHandler)
 	planner := activities.NewPlanner(records.Installation(), activities.Site{Runtimes: activities.Runtimes{Local: local}})
+	inbox := delivery.NewInbox(delivery.New(db, delivery.Settings{Grace: time.Hour, ScriptAttempts: 1}), log)
 	options := Options{
 		Desk: &admission.Desk{
 			Store: records, Inventory: builtininventory.New(db), Secrets: storetest.Vault(t, db), Log: log,
 			Reviewer: planner,
 			Start:    func(context.Context, store.Operation) error { return errors.New("no answer") },
 		},
-		Planner: planner, Policies: builtinpolicy.New(db, nil), Catalog: db, Log: log,
+		Planner: planner, Policies: builtinpolicy.New(db, inbox.Heard), Delivery: inbox, Catalog: db, Log: log,
 		Checks:      map[string]func(context.Context) error{"store": records.Ping},
 		WorkflowURL: func(o store.Operation) string { return "http://ui/" + o.ID },
 	}
@@ -56,7 +60,7 @@ func newFixture(t *testing.T, changes ...func(*Options)) *fixture {
 	require.NoError(t, err)
 	description := httptest.NewRecorder()
 	router.ServeHTTP(description, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/openapi.json", nil))
-	return &fixture{Client: apitest.New(t, router, description.Body.Bytes()), t: t, store: records, handler: handler}
+	return &fixture{Client: apitest.New(t, router, description.Body.Bytes()), t: t, store: records, ledger: inbox.Ledger, handler: handler}
 }
 
 // reply has the members of all the deployment handler's replies.

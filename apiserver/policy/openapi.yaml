@@ -61,8 +61,102 @@ paths:
                   - $ref: "#/components/schemas/PolicyHandlerError"
                   - $ref: "#/components/schemas/PolicyHandlerNothing"
         default: {$ref: "#/components/responses/PolicyHandlerEngineFailed"}
+  /catch_up:
+    description: Every method does the same.
+    post:
+      operationId: policyHandlerCatchUp
+      tags: [Policy handler]
+      summary: Check every policy, filter and component again
+      responses: &CatchUp
+        "200": {$ref: "#/components/responses/PolicyHandlerRequested"}
+        "500": {$ref: "#/components/responses/PolicyHandlerRefusal"}
+    get: {responses: *CatchUp}
+    put: {responses: *CatchUp}
+    patch: {responses: *CatchUp}
+    delete: {responses: *CatchUp}
+    head: {responses: *CatchUp}
+    options: {responses: *CatchUp}
+  /reconfigure:
+    description: Every method does the same.
+    post:
+      operationId: policyHandlerReconfigure
+      tags: [Policy handler]
+      summary: Run a catch-up; no settings are read again
+      responses: &Reconfigure
+        "200": {$ref: "#/components/responses/PolicyHandlerRequested"}
+        "500": {$ref: "#/components/responses/PolicyHandlerRefusal"}
+    get: {responses: *Reconfigure}
+    put: {responses: *Reconfigure}
+    patch: {responses: *Reconfigure}
+    delete: {responses: *Reconfigure}
+    head: {responses: *Reconfigure}
+    options: {responses: *Reconfigure}
+  /policy:
+    put:
+      operationId: putPolicyUpdate
+      tags: [Deployments]
+      summary: Take a policy handler's message
+      parameters: [{$ref: "#/components/parameters/PolicyHandlerTenant"}]
+      requestBody: {$ref: "#/components/requestBodies/PolicyHandlerUpdate"}
+      responses:
+        "200": {$ref: "#/components/responses/PolicyHandlerReceipt"}
+        "400": {$ref: "#/components/responses/PolicyHandlerRefusal"}
+        "413": {$ref: "#/components/responses/PolicyHandlerRefusal"}
+        "415": {$ref: "#/components/responses/PolicyHandlerRefusal"}
+        "500": {$ref: "#/components/responses/PolicyHandlerRefusal"}
+    post:
+      operationId: postPolicyUpdate
+      tags: [Deployments]
+      summary: Take the message of Beijing's policy handler
+      parameters: [{$ref: "#/components/parameters/PolicyHandlerTenant"}]
+      requestBody: {$ref: "#/components/requestBodies/PolicyHandlerUpdate"}
+      responses:
+        "200": {$ref: "#/components/responses/PolicyHandlerReceipt"}
+        "400": {$ref: "#/components/responses/PolicyHandlerRefusal"}
+        "413": {$ref: "#/components/responses/PolicyHandlerRefusal"}
+        "415": {$ref: "#/components/responses/PolicyHandlerRefusal"}
+        "500": {$ref: "#/components/responses/PolicyHandlerRefusal"}
 components:
+  parameters:
+    PolicyHandlerTenant: {name: cfy_tenant_name, in: query, description: Ignored., schema: {type: string}}
+  requestBodies:
+    PolicyHandlerUpdate:
+      required: true
+      description: "At most 150 MiB, 100 levels and 100,000 policies."
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/PolicyHandlerUpdate"}
   responses:
+    PolicyHandlerRefusal:
+      description: What went wrong.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/PolicyHandlerError"}
+    PolicyHandlerRequested:
+      description: The catch-up is queued, and survives a crash.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [request_id]
+            minProperties: 2
+            properties:
+              catch-up requested: {type: string, example: "2021-01-02 03:04:05.678901"}
+              reconfigure requested: {type: string}
+              request_id: {type: string}
+    PolicyHandlerReceipt:
+      description: The message is stored, and will be acted on whatever crashes.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [requestID, started, server_instance_uuid]
+            properties:
+              requestID: {type: string}
+              started: {type: string, format: date-time}
+              server_instance_uuid: {type: string}
     PolicyHandlerEngineFailed:
       description: >-
         503 if the engine did not answer or could not decide, 502 if what answered is not an engine, and otherwise
@@ -71,6 +165,22 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/PolicyHandlerNothing"}
   schemas:
+    PolicyHandlerUpdate:
+      type: object
+      anyOf: [{required: [latest_policies]}, {required: [removed_policies]}]
+      properties:
+        catch_up: {type: boolean, nullable: true, description: "If true, removals count as unannounced."}
+        latest_policies:
+          type: object
+          nullable: true
+          additionalProperties:
+            type: object
+            required: [policy_body]
+            properties:
+              policy_id: {type: string}
+              policy_body: {type: object}
+        removed_policies: {type: object, nullable: true, description: Any value but false and null marks a removal.}
+        policy_filter_matches: {type: object, nullable: true, description: Ignored on the way in.}
     PolicyHandlerNothing:
       type: object
       additionalProperties: false

@@ -1,4 +1,4 @@
-// Package policy serves the policy handler's read routes from any policy engine.
+// Package policy serves the policy handler's routes, and the deployment handler's /policy, from any policy engine.
 package policy
 
 import (
@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/drivers/policy"
+	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/outbound"
 )
@@ -22,17 +24,42 @@ var description []byte
 // Description returns the OpenAPI description of the routes.
 func Description() []byte { return bytes.Clone(description) }
 
-// Register adds the routes to router.
-func Register(router gin.IRouter, engine policy.Engine) {
-	a := api{engine}
-	router.GET("/policy_latest/:id", a.latest)
-	router.POST("/policies_latest", web.Handle(a.matching))
+// Options are what the routes serve from.
+type Options struct {
+	Engine policy.Engine
+	Inbox  *delivery.Inbox
+	// Instance is the server_instance_uuid. A policy handler catches up when it changes.
+	Instance string
 }
 
-type api struct{ engine policy.Engine }
+// Register adds the routes to router.
+func Register(router gin.IRouter, options Options) {
+	a := api{options}
+	router.GET("/policy_latest/:id", a.latest)
+	router.POST("/policies_latest", web.Handle(a.matching))
+	anyMethod := []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions}
+	router.Match(anyMethod, "/catch_up", web.Handle(a.catchUp("catch-up requested")))
+	// There is no Consul key to read again, which leaves the catch-up that a change of settings would cause.
+	router.Match(anyMethod, "/reconfigure", web.Handle(a.catchUp("reconfigure requested")))
+	router.PUT("/policy", web.Handle(a.update))
+	router.POST("/policy", web.Handle(a.update))
+}
+
+type api struct{ Options }
+
+// catchUp answers with the time under key, written as Python writes it.
+func (a api) catchUp(key string) func(*gin.Context) error {
+	return func(c *gin.Context) error {
+		if err := a.Inbox.CatchUp(c.Request.Context()); err != nil {
+			return err
+		}
+		c.JSON(http.StatusOK, map[string]string{key: time.Now().UTC().Format("2006-01-02 15:04:05.000000"), "request_id": web.RequestID(c)})
+		return nil
+	}
+}
 
 func (a api) latest(c *gin.Context) {
-	p, err := a.engine.Latest(c.Request.Context(), c.Param("id"))
+	p, err := a.Engine.Latest(c.Request.Context(), c.Param("id"))
 	unusable, isUnusable := errors.AsType[*policy.UnusableError](err)
 	switch {
 	case err == nil:
@@ -60,7 +87,7 @@ func (a api) matching(c *gin.Context) error {
 	// Choosing the unique policy is left until later, to tell a tie from a failure of the engine.
 	all := filter
 	all.Unique = false
-	policies, err := a.engine.Matching(c.Request.Context(), all)
+	policies, err := a.Engine.Matching(c.Request.Context(), all)
 	if err != nil {
 		engineFailed(c, err)
 		return nil

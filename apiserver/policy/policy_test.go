@@ -25,7 +25,7 @@ import (
 
 func serve(t *testing.T, engine policy.Engine) *apitest.Client {
 	router := web.NewRouter(slog.New(slog.DiscardHandler))
-	policyapi.Register(router, engine)
+	policyapi.Register(router, policyapi.Options{Engine: engine})
 	return apitest.New(t, router, policyapi.Description())
 }
 

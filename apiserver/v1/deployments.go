@@ -50,10 +50,18 @@ func summarize(d store.Deployment) deploymentSummary {
 	return deploymentSummary{ID: d.ID, ServiceTypeID: d.ServiceTypeID, State: d.State, CreatedAt: d.CreatedAt}
 }
 
-func (a *api) listDeployments(c *gin.Context) error {
+func pageSize(c *gin.Context) (int, error) {
 	limit, err := strconv.Atoi(c.DefaultQuery("limit", strconv.Itoa(defaultPageSize)))
 	if err != nil || limit < 1 || limit > maxPageSize {
-		return web.Errorf(http.StatusBadRequest, "limit must be a number from 1 to %d", maxPageSize)
+		return 0, web.Errorf(http.StatusBadRequest, "limit must be a number from 1 to %d", maxPageSize)
+	}
+	return limit, nil
+}
+
+func (a *api) listDeployments(c *gin.Context) error {
+	limit, err := pageSize(c)
+	if err != nil {
+		return err
 	}
 	found, err := a.store.Deployments(c.Request.Context(), c.Query("after"), limit+1)
 	if err != nil {

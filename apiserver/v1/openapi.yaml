@@ -72,9 +72,42 @@ paths:
                         message: {type: string}
         "404": {$ref: "#/components/responses/Error"}
         "500": {$ref: "#/components/responses/Error"}
+  /api/v1/policies:
+    get:
+      operationId: listPolicies
+      tags: [Loopwright]
+      summary: List the policies that components use or the built-in store serves, a page at a time
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: after, in: query, description: The next of the page before., schema: {type: string}}
+      responses:
+        "200":
+          description: One page, by id. The last has no next.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PolicyPage"}
+        "400": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
   /api/v1/policies/{id}:
     parameters:
       - $ref: "#/components/parameters/Id"
+    get:
+      operationId: getPolicy
+      tags: [Loopwright]
+      summary: Show which components hold which revision of a policy, and which are behind and why
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: after, in: query, description: The next of the page before., schema: {type: string}}
+        - {name: behind, in: query, description: List only the components that are behind., schema: {type: boolean}}
+      responses:
+        "200":
+          description: The policy with one page of its components, by name.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PolicyDetail"}
+        "400": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
     put:
       operationId: putPolicy
       tags: [Loopwright]
@@ -114,6 +147,73 @@ paths:
         "204": {description: The policy is deleted.}
         "404": {$ref: "#/components/responses/Error"}
         "409": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/policies/{id}/revisions:
+    parameters:
+      - $ref: "#/components/parameters/Id"
+    get:
+      operationId: listPolicyRevisions
+      tags: [Loopwright]
+      summary: List the last 100 revisions of a policy in the built-in store
+      responses:
+        "200":
+          description: The revisions, newest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PolicyRevisions"}
+        "404": {$ref: "#/components/responses/Error"}
+        "409": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/policies/{id}/confirm-removal:
+    parameters:
+      - $ref: "#/components/parameters/Id"
+    post:
+      operationId: confirmPolicyRemoval
+      tags: [Loopwright]
+      summary: Have a policy that is missing from the engine taken from its components
+      responses:
+        "202":
+          description: It goes at the next look that still does not find it.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ConfirmedRemovals"}
+        "409": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/policy-delivery:
+    get:
+      operationId: getPolicyDelivery
+      tags: [Loopwright]
+      summary: Show the state of policy delivery as a whole
+      responses:
+        "200":
+          description: The state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PolicyDelivery"}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/policy-delivery/catch-up:
+    post:
+      operationId: catchUpPolicies
+      tags: [Loopwright]
+      summary: Check every policy, filter and component again
+      responses:
+        "202":
+          description: The work is queued, and survives a crash.
+          content:
+            application/json:
+              schema: {type: object, additionalProperties: false}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/policy-delivery/confirm-removals:
+    post:
+      operationId: confirmPolicyRemovals
+      tags: [Loopwright]
+      summary: Confirm the removal of every policy that is missing
+      responses:
+        "202":
+          description: Each goes at the next look that still does not find it.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ConfirmedRemovals"}
         "500": {$ref: "#/components/responses/Error"}
   /api/v1/validate:
     post:
@@ -271,7 +371,7 @@ components:
       properties:
         id: {type: string}
         deployment_id: {type: string}
-        kind: {type: string, enum: [install, uninstall, cleanup]}
+        kind: {type: string, enum: [install, uninstall, cleanup, scale-out, scale-in, retire, replace]}
         status: {type: string, enum: [processing, succeeded, failed]}
         cause: {type: string, description: "Why it failed, or is being undone."}
         warnings: {type: array, items: {type: string}}
@@ -279,6 +379,133 @@ components:
         created_at: {type: string, format: date-time}
         finished_at: {type: string, format: date-time}
         workflow_url: {type: string, description: Its page in Temporal's Web UI.}
+    PolicyPage:
+      type: object
+      additionalProperties: false
+      required: [policies]
+      properties:
+        policies: {type: array, items: {$ref: "#/components/schemas/PolicyStatus"}}
+        next: {type: string}
+    PolicyDetail:
+      allOf:
+        - $ref: "#/components/schemas/PolicyStatus"
+        - required: [components]
+    PolicyStatus:
+      type: object
+      additionalProperties: false
+      required: [id, state, component_count, behind_count]
+      properties:
+        id: {type: string}
+        state: {type: string, enum: [current, absent, removing, missing, regressed, unusable, unchecked]}
+        version: {type: string, description: The policyVersion that components should hold.}
+        revision: {$ref: "#/components/schemas/PolicyRevisionName"}
+        problem: {type: string, description: Why the engine did not answer the last time that it was asked.}
+        checked_at: {type: string, format: date-time, description: When it last answered.}
+        awaited_version: {type: string, description: "Announced, but not served yet."}
+        applies_at: {type: string, format: date-time, description: When a removal or a step back takes effect.}
+        component_count: {type: integer}
+        behind_count: {type: integer}
+        last_catch_up: {type: string, format: date-time, description: When a catch-up last succeeded.}
+        components: {type: array, items: {$ref: "#/components/schemas/PolicyHolder"}}
+        next: {type: string}
+    PolicyRevisionName: {type: string, pattern: "^[0-9a-f]{12}$", description: The start of the digest of a policy's content.}
+    PolicyHolder:
+      type: object
+      additionalProperties: false
+      required: [name, deployment, node, behind, replicas]
+      properties:
+        name: {type: string}
+        deployment: {type: string}
+        node: {type: string}
+        version: {type: string}
+        revision: {$ref: "#/components/schemas/PolicyRevisionName"}
+        behind: {type: boolean}
+        reason: {type: string, description: Why it is behind.}
+        replicas:
+          type: array
+          description: Those that were running when its script last ran.
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, behind, attempts]
+            properties:
+              name: {type: string}
+              behind: {type: boolean}
+              attempts: {type: integer}
+              problem: {type: string}
+              ran_at: {type: string, format: date-time}
+    PolicyRevisions:
+      type: object
+      additionalProperties: false
+      required: [revisions]
+      properties:
+        revisions:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [number, time, origin, removed]
+            properties:
+              number: {type: integer}
+              time: {type: string, format: date-time}
+              origin: {type: string, enum: [api, clamp, policy handler]}
+              removed: {type: boolean}
+              version: {type: string}
+              revision: {$ref: "#/components/schemas/PolicyRevisionName"}
+              digest: {type: string}
+              body: {type: object, additionalProperties: true}
+    ConfirmedRemovals:
+      type: object
+      additionalProperties: false
+      required: [confirmed]
+      properties:
+        confirmed: {type: array, items: {type: string}}
+    PolicyDelivery:
+      type: object
+      additionalProperties: false
+      required: [engine, catch_up, pending, unconfirmed_removals, problems, workflow_url]
+      properties:
+        engine: {type: string, enum: [builtin, legacy, decision]}
+        notifications:
+          type: object
+          description: "This server's link to the engine's notifications, if it has one."
+          additionalProperties: false
+          required: [source, connected, since]
+          properties:
+            source: {type: string}
+            connected: {type: boolean}
+            since: {type: string, format: date-time}
+            problem: {type: string}
+        catch_up:
+          type: object
+          additionalProperties: false
+          required: [running]
+          properties:
+            began_at: {type: string, format: date-time}
+            succeeded_at: {type: string, format: date-time}
+            running: {type: boolean}
+        pending:
+          type: object
+          additionalProperties: false
+          required: [looks, searches, writes, scripts]
+          properties:
+            looks: {type: integer}
+            searches: {type: integer}
+            writes: {type: integer}
+            scripts: {type: integer}
+        unconfirmed_removals: {type: array, items: {type: string}}
+        problems:
+          type: array
+          maxItems: 100
+          items:
+            type: object
+            additionalProperties: false
+            required: [kind, subject, problem]
+            properties:
+              kind: {type: string, enum: [policy, filter, component]}
+              subject: {type: string, description: "A policy's id, a filter's JSON or a component's name."}
+              problem: {type: string}
+        workflow_url: {type: string}
     BlueprintRequest:
       type: object
       description: Up to 8 MiB.

@@ -10,7 +10,6 @@ import (
 	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/drivers/inventory"
-	"github.com/loopwright/loopwright/drivers/policy/builtin"
 	"github.com/loopwright/loopwright/internal/admission"
 	"github.com/loopwright/loopwright/internal/preview"
 	"github.com/loopwright/loopwright/internal/secrets"
@@ -28,23 +27,28 @@ type api struct {
 	secrets     *secrets.Vault
 	inventory   inventory.Inventory
 	site        preview.Site
-	policies    *builtin.Store
 	workflowURL func(store.Operation) string
 }
 
-// Register adds the routes. policies is nil when an external engine holds them,
-// and workflowURL leads to an operation in Temporal's Web UI.
-func Register(router gin.IRouter, desk *admission.Desk, planner *activities.Planner, policies *builtin.Store, workflowURL func(store.Operation) string) {
+// Register adds the routes. workflowURL leads to an operation in Temporal's Web UI.
+func Register(router gin.IRouter, desk *admission.Desk, planner *activities.Planner, policies Policies, workflowURL func(store.Operation) string) {
 	a := &api{
-		store: desk.Store, secrets: desk.Secrets, inventory: desk.Inventory, policies: policies, workflowURL: workflowURL,
+		store: desk.Store, secrets: desk.Secrets, inventory: desk.Inventory, workflowURL: workflowURL,
 		site: preview.Site{Planner: planner, Secrets: desk.Secrets},
 	}
 	group := router.Group("/api/v1")
 	group.GET("/deployments", web.Handle(a.listDeployments))
 	group.GET("/deployments/:id", web.Handle(a.getDeployment))
 	group.GET("/operations/:id", web.Handle(a.getOperation))
-	group.PUT("/policies/:id", web.Handle(a.requireBuiltInPolicies), web.Handle(a.putPolicy))
-	group.DELETE("/policies/:id", web.Handle(a.requireBuiltInPolicies), web.Handle(a.deletePolicy))
+	group.GET("/policies", web.Handle(policies.list))
+	group.GET("/policies/:id", web.Handle(policies.get))
+	group.PUT("/policies/:id", web.Handle(policies.requireStore), web.Handle(policies.put))
+	group.DELETE("/policies/:id", web.Handle(policies.requireStore), web.Handle(policies.delete))
+	group.GET("/policies/:id/revisions", web.Handle(policies.requireStore), web.Handle(policies.revisions))
+	group.POST("/policies/:id/confirm-removal", web.Handle(policies.confirmRemoval))
+	group.GET("/policy-delivery", web.Handle(policies.overview))
+	group.POST("/policy-delivery/catch-up", web.Handle(policies.catchUp))
+	group.POST("/policy-delivery/confirm-removals", web.Handle(policies.confirmRemovals))
 	group.POST("/validate", web.Handle(a.validate))
 	group.POST("/plan", web.Handle(a.plan))
 	group.GET("/service-types/:id/problems", web.Handle(a.listProblems))

@@ -149,6 +149,8 @@ func (s *server) handlers(steps *activities.Activities) (map[net.Listener]http.H
 			},
 		},
 		Planner: steps.Planner, Policies: s.site.Policies, Delivery: s.site.inbox, Catalog: s.site.catalog, PublicURL: s.settings.API.PublicURL, Log: s.log,
+		PolicyAPI:   cmp.Or(s.settings.Policy.Engine, &config.Engine{}).API,
+		DeliveryURL: localURL(s.listeners.ui) + embedded.WorkflowPath(workflows.PolicyUpdate),
 		Checks: map[string]func(context.Context) error{
 			"store": s.store.Ping, "inventory": s.site.Inventory.Ping, "key_value_store": s.site.KV.Ping,
 			"temporal": func(ctx context.Context) error {
