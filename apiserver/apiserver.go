@@ -22,6 +22,7 @@ import (
 	"github.com/loopwright/loopwright/drivers/policy"
 	"github.com/loopwright/loopwright/drivers/policy/builtin"
 	"github.com/loopwright/loopwright/internal/admission"
+	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/store"
@@ -62,7 +63,9 @@ func newRouter(o Options) (*gin.Engine, error) {
 	editable, _ := o.Policies.(*builtin.Store)
 	engine, instance := cmp.Or(o.PolicyAPI, "builtin"), uuid.NewString()
 
-	deployments.Register(router, o.Desk, links, o.Checks)
+	deployments.Register(router, o.Desk, links, deployments.Health{
+		Instance: instance, Checks: o.Checks, Members: policyapi.Health(o.Delivery, engine == config.LegacyAPI),
+	})
 	policyapi.Register(router, policyapi.Options{Engine: o.Policies, Inbox: o.Delivery, Instance: instance})
 	v1.Register(router, o.Desk, o.Planner, v1.Policies{Engine: engine, Store: editable, Inbox: o.Delivery, WorkflowURL: o.DeliveryURL}, o.WorkflowURL)
 	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description()}

@@ -3,13 +3,11 @@ package deployments
 
 import (
 	"bytes"
-	"context"
 	_ "embed"
 	"errors"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
-	"github.com/google/uuid"
 
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/internal/admission"
@@ -25,16 +23,15 @@ var description []byte
 func Description() []byte { return bytes.Clone(description) }
 
 type api struct {
-	desk     *admission.Desk
-	store    *store.Store
-	links    web.Links
-	checks   map[string]func(context.Context) error
-	instance string
+	desk   *admission.Desk
+	store  *store.Store
+	links  web.Links
+	health Health
 }
 
-// Register adds the routes. checks names the systems that /servicehealth asks.
-func Register(router gin.IRouter, desk *admission.Desk, links web.Links, checks map[string]func(context.Context) error) {
-	a := &api{desk: desk, store: desk.Store, links: links, checks: checks, instance: uuid.NewString()}
+// Register adds the routes.
+func Register(router gin.IRouter, desk *admission.Desk, links web.Links, health Health) {
+	a := &api{desk: desk, store: desk.Store, links: links, health: health}
 	router.GET("/", a.info)
 	router.GET("/healthcheck", a.info)
 	router.GET("/servicehealth", a.serviceHealth)

@@ -19,6 +19,16 @@ const (
 	healthy      = "OK"
 )
 
+// Health is what the health routes tell.
+type Health struct {
+	// Instance is new at each start.
+	Instance string
+	// Checks names the systems that /servicehealth asks.
+	Checks map[string]func(context.Context) error
+	// Members returns, in a new map, what other APIs add to /healthcheck.
+	Members func() map[string]any
+}
+
 type serverInfo struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
@@ -27,25 +37,28 @@ type serverInfo struct {
 	Commit      string `json:"commit"`
 	CommitTime  string `json:"commit_datetime"`
 	Instance    string `json:"server_instance_uuid"`
+
+	// The policy handler has other names for the same.
+	ServiceName     string `json:"service_name"`
+	ServiceVersion  string `json:"service_version"`
+	ServiceInstance string `json:"service_instance_uuid"`
 }
 
 func (a *api) info(c *gin.Context) {
+	const name = "loopwright"
 	build := version.Current()
-	c.JSON(http.StatusOK, struct {
-		Server     serverInfo        `json:"server"`
-		APIVersion string            `json:"apiVersion"`
-		Links      map[string]string `json:"links"`
-	}{
-		Server: serverInfo{
-			Name: "loopwright", Description: "Loopwright, a durable orchestrator for DCAE",
-			Version: build.Version, Commit: build.Commit, CommitTime: build.CommitTime, Instance: a.instance,
-		},
-		APIVersion: apiVersion,
-		Links: map[string]string{
-			"info": "/", "internal-health": "/healthcheck", "service-health": "/servicehealth",
-			"deployments": "/" + collection, "swagger-ui": "/swagger-ui",
-		},
-	})
+	reply := a.health.Members()
+	reply["server"] = serverInfo{
+		Name: name, Description: "Loopwright, a durable orchestrator for DCAE",
+		Version: build.Version, Commit: build.Commit, CommitTime: build.CommitTime, Instance: a.health.Instance,
+		ServiceName: name, ServiceVersion: build.Version, ServiceInstance: a.health.Instance,
+	}
+	reply["apiVersion"] = apiVersion
+	reply["links"] = map[string]string{
+		"info": "/", "internal-health": "/healthcheck", "service-health": "/servicehealth",
+		"deployments": "/" + collection, "swagger-ui": "/swagger-ui",
+	}
+	c.JSON(http.StatusOK, reply)
 }
 
 func (a *api) serviceHealth(c *gin.Context) {
@@ -62,7 +75,7 @@ func (a *api) serviceHealth(c *gin.Context) {
 		checking sync.WaitGroup
 		mutex    sync.Mutex
 	)
-	for name, check := range a.checks {
+	for name, check := range a.health.Checks {
 		checking.Go(func() {
 			err := check(ctx)
 			mutex.Lock()

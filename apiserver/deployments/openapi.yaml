@@ -200,8 +200,23 @@ components:
           schema:
             type: object
             additionalProperties: false
-            required: [server, apiVersion, links]
+            required: [server, apiVersion, links, runtime, stats, soft, service_mode]
             properties:
+              runtime: {type: object, additionalProperties: {type: string}}
+              stats: {type: object, additionalProperties: false}
+              soft: {type: object, additionalProperties: {type: string}}
+              service_mode: {type: object, required: [is_active_mode_of_operation, is_pdp_api_default], additionalProperties: {type: boolean}}
+              web_socket_health:
+                type: object
+                description: Only with the legacy policy engine.
+                additionalProperties: false
+                required: [web_socket_status]
+                properties:
+                  web_socket_status: {type: string, enum: [started, stopped]}
+                  source: {type: string}
+                  connected: {type: boolean}
+                  since: {type: string, format: date-time}
+                  problem: {type: string}
               apiVersion: {type: string}
               links: {type: object, additionalProperties: {type: string}}
               server:
@@ -215,4 +230,7 @@ components:
                   branch: {type: string}
                   commit: {type: string}
                   commit_datetime: {type: string}
+                  service_name: {type: string}
+                  service_version: {type: string}
+                  service_instance_uuid: {type: string}
                   server_instance_uuid: {type: string, description: New at each start.}

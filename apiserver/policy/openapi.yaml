@@ -29,6 +29,36 @@ paths:
                   - $ref: "#/components/schemas/PolicyHandlerPolicy"
         default: {$ref: "#/components/responses/PolicyHandlerEngineFailed"}
   /policies_latest:
+    get:
+      tags: [Policy handler]
+      operationId: policyHandlerDryRun
+      summary: Show what a catch-up would find, and change nothing
+      responses:
+        "200":
+          description: The engine's answers, and how they differ from what components hold.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [latest_policies, errored_policies, policy_update]
+                properties:
+                  latest_policies: {type: object, additionalProperties: {$ref: "#/components/schemas/PolicyHandlerPolicy"}}
+                  errored_policies: {type: object, additionalProperties: {$ref: "#/components/schemas/PolicyHandlerPolicy"}}
+                  policy_update: {$ref: "#/components/schemas/PolicyHandlerUpdate"}
+        "404":
+          description: No component follows anything.
+          content:
+            application/json:
+              schema: {type: object, additionalProperties: false, required: [warning], properties: {warning: {type: string}}}
+        default:
+          description: The engine failed, with a status as for the other routes, or the database did.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - {type: object, additionalProperties: false, required: [error], properties: {error: {type: string}}}
+                  - $ref: "#/components/schemas/PolicyHandlerError"
     post:
       tags: [Policy handler]
       operationId: policyHandlerFindLatest
@@ -91,7 +121,35 @@ paths:
     delete: {responses: *Reconfigure}
     head: {responses: *Reconfigure}
     options: {responses: *Reconfigure}
+  /policy/components:
+    get:
+      operationId: listComponentPolicies
+      tags: [Deployments]
+      summary: List what each component follows
+      parameters: [{$ref: "#/components/parameters/PolicyHandlerTenant"}]
+      responses:
+        "200":
+          description: The whole list.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/DeployedPolicies"
+                  - required: [node_instance_ids, component_policies, component_policy_filters, node_instances]
+        "500": {$ref: "#/components/responses/PolicyHandlerRefusal"}
   /policy:
+    get:
+      operationId: listDeployedPolicies
+      tags: [Deployments]
+      summary: List the policies and filters that components follow
+      parameters: [{$ref: "#/components/parameters/PolicyHandlerTenant"}]
+      responses:
+        "200":
+          description: The whole list.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DeployedPolicies"}
+        "500": {$ref: "#/components/responses/PolicyHandlerRefusal"}
     put:
       operationId: putPolicyUpdate
       tags: [Deployments]
@@ -165,6 +223,55 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/PolicyHandlerNothing"}
   schemas:
+    DeployedPolicies:
+      type: object
+      additionalProperties: false
+      required: [requestID, started, ended, server_instance_uuid, status, message, policies, policy_filters]
+      properties:
+        requestID: {type: string}
+        started: {type: string, format: date-time}
+        ended: {type: string, format: date-time}
+        server_instance_uuid: {type: string}
+        status: {type: integer}
+        message: {type: string}
+        policies: {type: object, additionalProperties: {$ref: "#/components/schemas/DeployedPolicy"}}
+        policy_filters: {type: object, additionalProperties: {$ref: "#/components/schemas/DeployedPolicyFilter"}}
+        component_policies: {type: array, items: {$ref: "#/components/schemas/DeployedPolicy"}}
+        component_policy_filters: {type: array, items: {$ref: "#/components/schemas/DeployedPolicyFilter"}}
+        node_instance_ids:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [node_instance_id, deployment_id, policies_count, policy_filters_count]
+            properties:
+              node_instance_id: {type: string, description: The component's name.}
+              deployment_id: {type: string}
+              policies_count: {type: integer}
+              policy_filters_count: {type: integer}
+        node_instances:
+          type: array
+          items: {type: object, required: [id, deployment_id, node_id], additionalProperties: {type: string}}
+    DeployedPolicy:
+      type: object
+      additionalProperties: false
+      required: [policy_id, policy_versions, pending_update]
+      properties:
+        policy_id: {type: string}
+        policy_versions: {type: object, additionalProperties: {type: boolean}}
+        pending_update: {type: boolean}
+        component_id: {type: string}
+        deployment_id: {type: string}
+    DeployedPolicyFilter:
+      type: object
+      additionalProperties: false
+      required: [policy_filter_id, policy_filter, pending_update]
+      properties:
+        policy_filter_id: {type: string}
+        policy_filter: {$ref: "#/components/schemas/PolicyHandlerFilter"}
+        pending_update: {type: boolean}
+        component_id: {type: string}
+        deployment_id: {type: string}
     PolicyHandlerUpdate:
       type: object
       anyOf: [{required: [latest_policies]}, {required: [removed_policies]}]

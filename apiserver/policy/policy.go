@@ -37,10 +37,13 @@ func Register(router gin.IRouter, options Options) {
 	a := api{options}
 	router.GET("/policy_latest/:id", a.latest)
 	router.POST("/policies_latest", web.Handle(a.matching))
+	router.GET("/policies_latest", web.Handle(a.dryRun))
 	anyMethod := []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions}
 	router.Match(anyMethod, "/catch_up", web.Handle(a.catchUp("catch-up requested")))
 	// There is no Consul key to read again, which leaves the catch-up that a change of settings would cause.
 	router.Match(anyMethod, "/reconfigure", web.Handle(a.catchUp("reconfigure requested")))
+	router.GET("/policy", web.Handle(a.deployed))
+	router.GET("/policy/components", web.Handle(a.components))
 	router.PUT("/policy", web.Handle(a.update))
 	router.POST("/policy", web.Handle(a.update))
 }
@@ -112,14 +115,17 @@ func (a api) matching(c *gin.Context) error {
 // engineFailed logs the cause, for which the policy handler's replies have no place.
 func engineFailed(c *gin.Context, err error) {
 	_ = c.Error(err)
-	status := http.StatusServiceUnavailable
+	c.JSON(failureStatus(err), struct{}{})
+}
+
+func failureStatus(err error) int {
 	answer, answered := errors.AsType[*outbound.StatusError](err)
 	switch {
 	// An engine's 404 comes of a wrong URL. Passed on, it would say that there is no such policy.
 	case answered && answer.Status >= http.StatusBadRequest && answer.Status != http.StatusNotFound:
-		status = answer.Status
+		return answer.Status
 	case fault.IsPermanent(err):
-		status = http.StatusBadGateway
+		return http.StatusBadGateway
 	}
-	c.JSON(status, struct{}{})
+	return http.StatusServiceUnavailable
 }
