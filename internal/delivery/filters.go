@@ -50,7 +50,7 @@ func (l *Ledger) Queries(ctx context.Context, batch int64) (queries []Query, err
 func (l *Ledger) Searched(ctx context.Context, batch int64, findings []Finding) error {
 	return l.update(ctx, func(t *tx) {
 		for _, found := range findings {
-			j, current := t.job(batch, found.ID)
+			j, current := t.job(batch, Search, found.ID)
 			if !current {
 				continue
 			}

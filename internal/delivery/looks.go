@@ -44,7 +44,7 @@ func (l *Ledger) Looked(ctx context.Context, batch int64, sightings []Sighting) 
 	err = l.update(ctx, func(t *tx) {
 		var revisions []revision
 		for i, s := range sightings {
-			j, current := t.job(batch, s.ID)
+			j, current := t.job(batch, Look, s.ID)
 			if !current {
 				continue
 			}

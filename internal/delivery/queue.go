@@ -57,7 +57,8 @@ func (l *Ledger) Claim(ctx context.Context, running []int64) (round Round, err e
 // claim leaves half of the room to first attempts, so that what keeps failing cannot crowd them out.
 func (t *tx) claim(kind Kind, pageSize, room int) (batches []Batch) {
 	const (
-		inHand = `SELECT COUNT(*) FROM policy_work WHERE batch > 0 AND kind = $1 `
+		// With kind in the WHERE clause, SQLite would go through all that is queued.
+		inHand = `SELECT COUNT(*) FILTER (WHERE kind = $1) FROM policy_work WHERE batch > 0 `
 		due    = `SELECT subject FROM policy_work WHERE batch = 0 AND kind = $1 AND due_at <= $2 `
 	)
 	free := room - value[int](t, inHand, kind)
@@ -120,10 +121,10 @@ type job struct {
 }
 
 // job finds nothing if the batch was given up for lost. Its results are then out of date.
-func (t *tx) job(batch int64, subject string) (job, bool) {
+func (t *tx) job(batch int64, kind Kind, subject string) (job, bool) {
 	return row(t, func(j *job) []any {
 		return []any{&j.kind, &j.subject, &j.queuedAt, &j.attempts, &j.again, &j.unsure, &j.catchUp}
-	}, `SELECT kind, subject, queued_at, attempts, again, unsure, catch_up FROM policy_work WHERE batch = $1 AND subject = $2`, batch, subject)
+	}, `SELECT kind, subject, queued_at, attempts, again, unsure, catch_up FROM policy_work WHERE kind = $1 AND subject = $2 AND batch = $3`, kind, subject, batch)
 }
 
 // finish ends a job, unless it was queued anew in the meantime.

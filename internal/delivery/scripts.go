@@ -53,7 +53,7 @@ func (l *Ledger) Calls(ctx context.Context, batch int64) (calls []Call, err erro
 		for _, f := range t.followers(batch) {
 			started := t.exists(`SELECT 1 FROM attributes WHERE incarnation = $1 AND node = $2 AND instance = $3 AND name = $4`,
 				f.incarnation, f.Node, f.Number, store.AddressesAttribute)
-			switch j, _ := t.job(batch, f.Name); {
+			switch j, _ := t.job(batch, Script, f.Name); {
 			case f.script == "":
 				t.finish(j)
 			case !started:
@@ -91,7 +91,7 @@ func (t *tx) postpone(j job, longest time.Duration) {
 func (l *Ledger) Called(ctx context.Context, batch int64, reports []Report) error {
 	return l.update(ctx, func(t *tx) {
 		for _, r := range reports {
-			j, current := t.job(batch, r.Name)
+			j, current := t.job(batch, Script, r.Name)
 			if !current {
 				t.queueUnsure(Script, r.Name) // it may have run after its successor
 				continue

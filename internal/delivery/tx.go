@@ -21,7 +21,7 @@ type tx struct {
 
 func (l *Ledger) update(ctx context.Context, write func(*tx)) error {
 	return l.db.Update(ctx, func(q database.Querier) error {
-		t := &tx{Settings: l.settings, ctx: ctx, q: q, now: l.now().UnixMilli()}
+		t := &tx{Settings: l.settings, ctx: ctx, q: preparing(q), now: l.now().UnixMilli()}
 		t.clock = value[int64](t, `UPDATE policy_state SET clock = clock + 1 RETURNING clock`)
 		write(t)
 		return t.err
@@ -30,7 +30,7 @@ func (l *Ledger) update(ctx context.Context, write func(*tx)) error {
 
 func (l *Ledger) view(ctx context.Context, read func(*tx)) error {
 	return l.db.View(ctx, func(q database.Querier) error {
-		t := &tx{Settings: l.settings, ctx: ctx, q: q, now: l.now().UnixMilli()}
+		t := &tx{Settings: l.settings, ctx: ctx, q: preparing(q), now: l.now().UnixMilli()}
 		read(t)
 		return t.err
 	})

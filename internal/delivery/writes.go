@@ -120,7 +120,7 @@ func (s standing) wanted(joined int64) string {
 func (l *Ledger) Written(ctx context.Context, batch int64, receipts []Receipt) error {
 	return l.update(ctx, func(t *tx) {
 		for _, r := range receipts {
-			j, current := t.job(batch, r.Name)
+			j, current := t.job(batch, Write, r.Name)
 			f, present := t.follower(r.Name)
 			switch {
 			case !current:
