@@ -5,6 +5,7 @@ package ssh
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // Shell is the language of a machine's scripts.
@@ -35,6 +36,9 @@ type Target struct {
 	Shell Shell
 	// Directory is where files are uploaded and scripts run. If relative, it is under the user's home.
 	Directory string
+	// KeepAlive is how often the machine is asked for a sign of life, by default every 15 seconds.
+	// After four times as long without any, the connection counts as lost.
+	KeepAlive time.Duration
 }
 
 var (
