@@ -43,6 +43,10 @@ func libraries() []library {
 		{name: "dmaap", word: "dmaap", example: "plugin:dmaap"},
 		{name: "keypair", word: "sshkey", example: "plugin:sshkeyshare"},
 		{name: "docker", word: "docker", example: "plugin:dockerplugin"},
+		// These plugins have tasks and no types.
+		{name: baseLibrary, word: "fabric", example: "plugin:cloudify-fabric-plugin"},
+		{name: baseLibrary, word: "script-plugin", example: "plugin:cloudify-script-plugin"},
+		{name: baseLibrary, word: "plugin:script", example: "plugin:script"},
 	}
 }
 

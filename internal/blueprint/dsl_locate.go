@@ -71,6 +71,7 @@ func (l *Locator) within(n *node, detail string) report.Position {
 func writtenSettings(template *document.Value) []*document.Value {
 	lifecycle := template.Get("interfaces").Get(nodeLifecycle)
 	all := []*document.Value{lifecycle.Get("start").Get("inputs"), lifecycle.Get("create").Get("inputs"), template.Get("properties"), lifecycle.Get("stop").Get("inputs")}
+	all = append(all, lifecycle) // A finding on a script starts with its operation.
 	if relationships := template.Get("relationships"); relationships != nil {
 		for _, relationship := range relationships.Items {
 			for _, side := range interfaceKeys(relationshipType) {

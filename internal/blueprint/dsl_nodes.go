@@ -43,9 +43,6 @@ func (d *dsl) readNode(n *node, template *document.Value, nodes document.Table[*
 	if n.properties.Get("image") != nil {
 		warnOfMisspeltSettings(template, d.Report)
 	}
-	if n.definition != nil && n.definition.is("cloudify.nodes.Compute") {
-		d.Warnf(n.at, "%s does nothing: no machine is created and no agent is installed", what)
-	}
 }
 
 // readSettings reads the type, properties and operations of a node or a relationship.
@@ -64,11 +61,9 @@ func (d *dsl) readSettings(template *document.Value, c category, at report.Posit
 		return s
 	}
 	given = d.withoutPropertiesOfSubtypes(given, t, what)
-	return settings{
-		definition: t,
-		properties: conformer{Report: d.Report}.fields(given, nil, t.properties, at, "property", what),
-		operations: d.readOperationInputs(template, c, t, at, what),
-	}
+	s := settings{definition: t, properties: conformer{Report: d.Report}.fields(given, nil, t.properties, at, "property", what)}
+	s.operations, s.scripts = d.readOperations(template, c, t, at, what)
+	return s
 }
 
 // withoutPropertiesOfSubtypes reports the unknown properties that a more

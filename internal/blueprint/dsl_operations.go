@@ -1,12 +1,13 @@
 package blueprint
 
 import (
+	"cmp"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
 	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
+	"github.com/loopwright/loopwright/internal/blueprint/script"
 )
 
 const (
@@ -24,6 +25,8 @@ type writtenOperation struct {
 	inputs         *document.Value
 	// switchedOff is set for "" and {}, by which Cloudify skips an inherited operation.
 	switchedOff bool
+	// lifecycle is set for a step of a node's install or uninstall.
+	lifecycle bool
 }
 
 func interfaceKeys(c category) []string {
@@ -45,6 +48,10 @@ func operationName(interfaceName, name string) string {
 	return interfaceName + "." + name
 }
 
+func lifecycleOperations() []string {
+	return append(script.InstallOperations(), script.UninstallOperations()...)
+}
+
 // operations yields the operations of a type or template. The two sides of a
 // relationship are not told apart, as both run in Loopwright.
 func (d *dsl) operations(of *document.Value, c category, owner *subject) iter.Seq[writtenOperation] {
@@ -52,8 +59,9 @@ func (d *dsl) operations(of *document.Value, c category, owner *subject) iter.Se
 		for _, key := range interfaceKeys(c) {
 			for interfaceName, entries := range d.expect(of.Get(key), document.Map, owner.key(key)).All() {
 				for name, field := range d.expect(entries.Value, document.Map, owner.part("interface", interfaceName)).All() {
-					name = operationName(interfaceName, name)
-					if !d.Spend(field.KeyAt, len(name)) || !yield(d.readOperation(name, field, owner)) {
+					o := d.readOperation(operationName(interfaceName, name), field, owner)
+					o.lifecycle = c == nodeType && interfaceName == nodeLifecycle && slices.Contains(lifecycleOperations(), name)
+					if !d.Spend(field.KeyAt, len(o.name)) || !yield(o) {
 						return
 					}
 				}
@@ -83,40 +91,12 @@ func (d *dsl) readOperation(name string, field document.Field, owner *subject) w
 	return o
 }
 
-// checkImplementation holds an operation to what Loopwright does for the type,
-// which a blueprint can neither replace nor skip.
-func (d *dsl) checkImplementation(o writtenOperation, t *definition) {
-	inherited := t.operations.Get(o.name)
-	builtIn := inherited != nil && inherited.plugin != ""
-	switch {
-	case builtIn && strings.HasPrefix(o.implementation, inherited.plugin+"."):
-		d.Warnf(o.at, "the implementation of %s is ignored: the built-in operation runs", o.what)
-	case o.implementation != "":
-		d.Errorf(o.at, "%s cannot run %q: scripts and Cloudify plugins are not supported", o.what, o.implementation)
-	case builtIn && o.switchedOff:
-		d.Errorf(o.at, "%s is built in and cannot be switched off", o.what)
-	case inherited == nil && o.inputs != nil:
-		d.Warnf(o.at, "%s does nothing, so its inputs have no effect%s", o.what, d.operationHint(o.name, t))
-	case !builtIn && o.inputs != nil:
-		d.Warnf(o.at, "%s does nothing, so its inputs have no effect", o.what)
-	}
-}
-
-// operationHint also sees through a misspelt name of the lifecycle interface.
-func (d *dsl) operationHint(name string, t *definition) string {
-	if dot := strings.LastIndexByte(name, '.'); dot >= 0 && t.operations.Get(name[dot+1:]) != nil {
-		return d.Hint(name[:dot], slices.Values([]string{nodeLifecycle, relationshipLifecycle}))
-	}
-	return d.Hint(name, t.operations.Names())
-}
-
 // declareOperation reads an operation of a type. Its inputs are declarations,
 // and they replace the inherited ones.
 func (d *dsl) declareOperation(o writtenOperation, t *definition) *operation {
 	declared := &operation{plugin: o.implementation}
 	if d.library == "" {
-		d.checkImplementation(o, t)
-		declared.plugin = ""
+		declared.plugin, declared.script = "", d.scriptOf(o, t)
 		if inherited := t.operations.Get(o.name); inherited != nil {
 			declared.plugin = inherited.plugin
 		}
@@ -127,25 +107,28 @@ func (d *dsl) declareOperation(o writtenOperation, t *definition) *operation {
 	return declared
 }
 
-// readOperationInputs returns, for each operation that has any, the inputs that
-// a template gives over the defaults of its type.
-func (d *dsl) readOperationInputs(template *document.Value, c category, t *definition, at report.Position, owner *subject) (all document.Table[*document.Value]) {
-	given := map[string]*document.Value{}
+// readOperations returns, for each operation that has any, the inputs that a
+// template gives over the defaults of its type, and the scripts that it runs.
+func (d *dsl) readOperations(template *document.Value, c category, t *definition, at report.Position, owner *subject) (all document.Table[*document.Value], scripts []scriptUse) {
+	given, writtenAt := map[string]*document.Value{}, map[string]report.Position{}
 	var operations document.Table[*operation]
 	copyTable(&operations, t.operations, at, d.Report)
 	for o := range d.operations(template, c, owner) {
-		d.checkImplementation(o, t)
 		if given[o.name] == nil {
-			given[o.name] = &document.Value{Kind: document.Map}
+			given[o.name], writtenAt[o.name] = &document.Value{Kind: document.Map}, o.at
 		}
 		for name, field := range o.inputs.All() {
 			given[o.name].Fields.Set(name, field)
 		}
-		if operations.Get(o.name) == nil {
-			operations.Set(o.name, &operation{})
+		// The inputs that a type declares are for its own script, not for one that replaces it.
+		if runs, inherited := d.scriptOf(o, t), operations.Get(o.name); inherited == nil || inherited.script != runs {
+			operations.Set(o.name, &operation{script: runs})
 		}
 	}
 	for name, o := range operations.All() {
+		if o.script != "" {
+			scripts = append(scripts, scriptUse{operation: name, implementation: o.script, at: cmp.Or(writtenAt[name], at)})
+		}
 		if given[name] == nil && o.inputs.Len() == 0 {
 			continue
 		}
@@ -154,5 +137,5 @@ func (d *dsl) readOperationInputs(template *document.Value, c category, t *defin
 			all.Set(name, inputs)
 		}
 	}
-	return all
+	return all, scripts
 }

@@ -108,7 +108,7 @@ func (d *dsl) readType(key typeKey, field document.Field) *definition {
 	what := &subject{kind: string(key.category), name: key.name}
 	allowed := append([]string{"derived_from", "description", "properties", "version"}, interfaceKeys(key.category)...)
 	written := d.keys(field.Value, what, allowed...)
-	t := &definition{name: key.name, library: d.library}
+	t := &definition{name: key.name, library: d.library, dcae: d.library != "" && d.library != baseLibrary}
 	if !written.Get("derived_from").Empty() {
 		name := d.name(written, "derived_from", field.KeyAt, what)
 		if name == nil {

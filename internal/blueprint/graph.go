@@ -18,6 +18,14 @@ type settings struct {
 	definition *definition
 	properties *document.Value
 	operations document.Table[*document.Value]
+	scripts    []scriptUse
+}
+
+// scriptUse is an operation that runs a script.
+type scriptUse struct {
+	operation, implementation string
+	// at is where the template names the script, or the template itself if it is inherited.
+	at report.Position
 }
 
 type node struct {

@@ -54,11 +54,11 @@ func TestOperationsThatCannotBeHonoured(t *testing.T) {
 		`operation "i.o" of node type "n" cannot run "p.task"`:     "\nnode_types: {n: {interfaces: {i: {o: p.task}}}}" + anyNode,
 	})
 	assertWarned(t, map[string]string{
-		`is ignored: the built-in operation runs`:           withLifecycle("start: k8s.k8splugin.create_and_start_container"),
-		`max_retries is ignored`:                            withLifecycle("start: {max_retries: 3}"),
-		`"configure" of node "app" does nothing`:            withLifecycle("configure: {inputs: {a: 1}}"),
-		`its inputs have no effect (did you mean "start"?)`: withLifecycle("sttart: {inputs: {a: 1}}"),
-		`(did you mean "cloudify.interfaces.lifecycle"?)`:   withInterfaces("cloudify.interface.lifecycle: {start: {inputs: {a: 1}}}"),
-		`no machine is created and no agent is installed`:   "\nnode_templates: {host: {type: cloudify.nodes.Compute}}",
+		`is ignored: the built-in operation runs`:             withLifecycle("start: k8s.k8splugin.create_and_start_container"),
+		`max_retries is ignored`:                              withLifecycle("start: {max_retries: 3}"),
+		`"configure" of node "app" does nothing`:              withLifecycle("configure: {inputs: {a: 1}}"),
+		`its inputs have no effect (did you mean "start"?)`:   withLifecycle("sttart: {inputs: {a: 1}}"),
+		`(did you mean "cloudify.interfaces.lifecycle"?)`:     withInterfaces("cloudify.interface.lifecycle: {start: {inputs: {a: 1}}}"),
+		`does nothing: set its properties cloud and template`: "\nnode_templates: {host: {type: cloudify.nodes.Compute}}",
 	})
 }

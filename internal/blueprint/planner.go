@@ -25,9 +25,11 @@ func rehearse(b *Blueprint, r *report.Report) {
 func (e *evaluator) plan() *plan.Plan {
 	p := &plan.Plan{Description: e.blueprint.description}
 	instances, total := map[*node]int{}, 0
+	placements := map[*node]placement{}
 	for _, n := range e.blueprint.ordered {
 		e.current = n
 		planned := e.node(n)
+		placements[n] = e.place(n, &planned, placements[n.container])
 		if n.container != nil {
 			planned.Instances = min(planned.Instances*instances[n.container], maxInstances+1)
 		}

@@ -25,7 +25,9 @@ type typeKey struct {
 type definition struct {
 	name string
 	// library is empty for a type that the blueprint defines.
-	library    string
+	library string
+	// dcae is set for a type from a library other than the base, and those derived from it.
+	dcae       bool
 	ancestors  []string
 	properties document.Table[*property]
 	operations document.Table[*operation]
@@ -44,6 +46,8 @@ type property struct {
 type operation struct {
 	// plugin is the Cloudify plugin whose work Loopwright does here, if any.
 	plugin string
+	// script is what the blueprint names to run on a machine, if anything.
+	script string
 	inputs document.Table[*property]
 }
 
@@ -53,6 +57,7 @@ func (d *definition) is(name string) bool {
 
 // inherit starts d off as a copy of its parent.
 func (d *definition) inherit(parent *definition, at report.Position, r *report.Report) {
+	d.dcae = d.dcae || parent.dcae
 	d.ancestors = append([]string{parent.name}, parent.ancestors...)
 	for _, name := range d.ancestors {
 		r.Spend(at, len(name))

@@ -1,4 +1,5 @@
-# The types that Cloudify's types.yaml gives every blueprint. None does any work.
+# The types that Cloudify's types.yaml gives every blueprint. Only a Compute node that
+# names a cloud does any work of its own.
 
 node_types:
   cloudify.nodes.Root:
@@ -11,6 +12,9 @@ node_types:
   cloudify.nodes.Compute:
     derived_from: cloudify.nodes.Root
     properties:
+      cloud: {type: string, default: ""}
+      template: {type: string, default: ""}
+      scaling: {type: dict, default: {}}
       ip: {default: ""}
       os_family: {default: linux}
       agent_config: {default: {}}
