@@ -59,3 +59,18 @@ func TestAUniqueFilterKeepsItsChoiceInATie(t *testing.T) {
 	assert.Equal(t, holdingOf(third), b.heldBy("app"), "the choice stands during the grace")
 	expect(fifth, false)
 }
+
+func TestAComponentThatJoinsDuringTheLookAtANewMatchGetsIt(t *testing.T) {
+	t.Parallel()
+	b := openBooks(t)
+	b.subscribe(b.fetch("first", nil, inGroup("red", false)))
+	b.rest()
+	second := b.fetch("second", nil, inGroup("red", false))
+	added := edition("added", 1, "red", 0, "")
+	b.load(added)
+	look := b.takeOne(Look)
+	b.subscribe(second)
+	b.do(look)
+	b.rest()
+	assert.Equal(t, holdingOf(added), b.heldBy("second"))
+}

@@ -60,7 +60,7 @@ func (l *Ledger) Looked(ctx context.Context, batch int64, sightings []Sighting) 
 				alerts = append(alerts, Alert{m.id, m.doubt})
 			}
 		}
-		t.spread(revisions)
+		t.spread(revisions, batch)
 		t.noteCatchUp()
 	})
 	return alerts, err
@@ -112,11 +112,13 @@ func revisionOf(before, after mirror, a answer) revision {
 }
 
 // spread queues a write for each component that wants or holds one of the policies and may be out of date.
-func (t *tx) spread(revisions []revision) {
+func (t *tx) spread(revisions []revision, began int64) {
+	const concerned = `SELECT name FROM followers WHERE name IN (
+		SELECT name FROM wanted_policies WHERE policy_id = $4 UNION ALL SELECT name FROM held_policies WHERE policy_id = $4) AND joined > $5`
 	t.rematch(revisions)
 	for _, r := range revisions {
-		t.queueAll(Write, urgent, `SELECT name FROM followers WHERE joined > $5 AND name IN (
-			SELECT name FROM wanted_policies WHERE policy_id = $4 UNION ALL SELECT name FROM held_policies WHERE policy_id = $4)`,
-			r.outline.ID, r.since)
+		t.queueAll(Write, urgent, concerned, r.outline.ID, r.since)
+		// One that joined during the look needs another, and could not ask for it if its filter has only now matched.
+		t.queueAll(Look, urgent, `SELECT $4 WHERE EXISTS (`+concerned+`)`, r.outline.ID, began)
 	}
 }
