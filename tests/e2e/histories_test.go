@@ -26,7 +26,7 @@ import (
 )
 
 var (
-	record = flag.Bool("record", false, "add the histories of TestHistories to those in tests/replay")
+	record = flag.Bool("record", false, "add the histories of the TestHistories tests to those in tests/replay")
 	quiet  = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 )
 
@@ -64,27 +64,75 @@ func TestHistories(t *testing.T) {
 	temporal, err := client.DialContext(t.Context(), client.Options{HostPort: s.Temporal, Logger: quiet})
 	require.NoError(t, err)
 	defer temporal.Close()
-	replayer := worker.NewWorkflowReplayer()
-	workflows.Register(replayer)
 	for scenario, id := range workflowIDs {
-		history := wholeHistory(t, temporal, id)
-		assert.NoError(t, replayer.ReplayWorkflowHistory(quiet, history), scenario)
-		stored, err := proto.Marshal(history)
-		require.NoError(t, err)
-		for _, content := range []string{secret, "tosca_definitions_version"} {
-			assert.NotContains(t, string(stored), content, "histories carry ids only")
-		}
-		if *record {
-			save(t, scenario, history)
-		}
+		checkHistory(t, scenario, wholeHistory(t, temporal, id), secret, "tosca_definitions_version")
 	}
 	assert.NotContains(t, s.Output(), secret)
 }
 
+// TestHistoriesOfPolicies has one run of policy-update do each kind of work, wait for a timer and see a script fail.
+func TestHistoriesOfPolicies(t *testing.T) {
+	t.Parallel()
+	const secret, id = "planted-secret", "DCAE.Config_a"
+	s := newPolicySite(t, nil, "removal_grace: 1s, script_attempts: 2")
+	temporal, err := client.DialContext(t.Context(), client.Options{HostPort: s.Temporal, Logger: quiet})
+	require.NoError(t, err)
+	defer temporal.Close()
+	s.PutPolicy(id, harness.Limit(1))
+	app := s.filtered("app", "{policyName: DCAE.Config_.*}")
+	s.AwaitIdle()
+
+	// The held write keeps the run from ending.
+	write := s.holdWrite("app")
+	app.SetRefusing(0, true)
+	s.PutPolicy(id, `{"limit": 2, "token": "`+secret+`"}`)
+	write.await()
+	update := temporal.GetWorkflow(t.Context(), workflows.PolicyUpdate, "").GetRunID()
+	schedule := temporal.ScheduleClient().GetHandle(t.Context(), workflows.PolicyCatchUp)
+	harness.Until(t, "the schedule exists", func() bool { return schedule.Trigger(t.Context(), client.ScheduleTriggerOptions{}) == nil })
+	var started []client.ScheduleActionResult
+	harness.Until(t, "the schedule starts a catch-up", func() bool {
+		description, err := schedule.Describe(t.Context())
+		require.NoError(t, err)
+		started = description.Info.RecentActions
+		return len(started) > 0
+	})
+	checkHistory(t, "policy-catch-up", wholeHistory(t, temporal, started[0].StartWorkflowResult.WorkflowID), secret)
+	write.release()
+
+	history := runHistory(t, temporal, workflows.PolicyUpdate, update)
+	checkHistory(t, "policy-update", history, secret, "policyVersion", "refused call")
+	var ran []string
+	for _, event := range history.GetEvents() {
+		ran = append(ran, event.GetActivityTaskScheduledEventAttributes().GetActivityType().GetName())
+	}
+	assert.Subset(t, ran, []string{"LookUpPolicies", "SearchPolicies", "WritePolicies", "RunPolicyScripts"})
+	assert.Contains(t, app.Calls(0)[0].Arguments[1], secret)
+	assert.NotContains(t, s.Output(), secret)
+}
+
+func checkHistory(t *testing.T, scenario string, history *historypb.History, absent ...string) {
+	replayer := worker.NewWorkflowReplayer()
+	workflows.Register(replayer)
+	assert.NoError(t, replayer.ReplayWorkflowHistory(quiet, history), scenario)
+	stored, err := proto.Marshal(history)
+	require.NoError(t, err)
+	for _, content := range absent {
+		assert.NotContains(t, string(stored), content, "histories carry ids only")
+	}
+	if *record {
+		save(t, scenario, history)
+	}
+}
+
 func wholeHistory(t *testing.T, temporal client.Client, workflowID string) *historypb.History {
+	return runHistory(t, temporal, workflowID, "")
+}
+
+func runHistory(t *testing.T, temporal client.Client, workflowID, runID string) *historypb.History {
 	history := &historypb.History{}
 	const untilClosed = true
-	for events := temporal.GetWorkflowHistory(t.Context(), workflowID, "", untilClosed, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+	for events := temporal.GetWorkflowHistory(t.Context(), workflowID, runID, untilClosed, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
 		event, err := events.Next()
 		require.NoError(t, err, workflowID)
 		history.Events = append(history.Events, event)
