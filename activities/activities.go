@@ -14,8 +14,10 @@ import (
 	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/pgaas"
 	"github.com/loopwright/loopwright/drivers/policy"
+	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/delivery"
+	"github.com/loopwright/loopwright/internal/fleet"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
@@ -27,6 +29,9 @@ const (
 	RuntimePool  = "runtime"
 	// ServicePool is for DMaaP and databases.
 	ServicePool = "services"
+	// MachinePool calls clouds, and SSHPool the machines themselves.
+	MachinePool = "machines"
+	SSHPool     = "ssh"
 )
 
 // HeartbeatTimeout is how long a step may be silent before its worker counts as dead.
@@ -39,9 +44,17 @@ type Site struct {
 	KV        kv.Store
 	Secrets   *secrets.Vault
 	Runtimes  Runtimes
+	Clouds    clouds.Clouds
 	// DMaaP is nil, and Postgres empty, unless the configuration names them.
 	DMaaP    dmaap.Controller
 	Postgres pgaas.Servers
+}
+
+// Records is where steps read what to do, and write what they did.
+type Records struct {
+	Store    *store.Store
+	Policies *delivery.Ledger
+	Machines *fleet.Fleet
 }
 
 // Activities runs steps for one site.
@@ -49,15 +62,17 @@ type Activities struct {
 	*Planner
 	store         *store.Store
 	ledger        *delivery.Ledger
+	fleet         *fleet.Fleet
 	settings      config.Operations
+	machines      config.Machines
 	scriptTimeout time.Duration
 }
 
 // New returns the activities of a site.
-func New(store *store.Store, ledger *delivery.Ledger, site Site, settings config.Config) *Activities {
+func New(records Records, site Site, settings config.Config) *Activities {
 	return &Activities{
-		Planner: NewPlanner(store.Installation(), site), store: store, ledger: ledger,
-		settings: settings.Operations, scriptTimeout: settings.Policy.ScriptTimeout,
+		Planner: NewPlanner(records.Store.Installation(), site), store: records.Store, ledger: records.Policies, fleet: records.Machines,
+		settings: settings.Operations, machines: settings.Machines, scriptTimeout: settings.Policy.ScriptTimeout,
 	}
 }
 
@@ -71,6 +86,11 @@ func (a *Activities) Register(registry worker.ActivityRegistry) {
 	register(BeginUndo, a.beginUndo)
 	register(FinishUndo, a.finishUndo)
 	register(WaitForTurn, a.waitForTurn)
+	register(RecordMachine, a.recordMachine)
+	register(ListClouds, a.listClouds)
+	register(SweepCloud, a.sweepCloud)
+	register(CheckMachines, a.checkMachines)
+	register(TendMachines, a.tendMachines)
 	register(BeginCatchUp, a.ledger.CatchUp)
 	register(ClaimPolicyWork, a.claimPolicyWork)
 	for _, kind := range policyWork() {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -54,11 +55,17 @@ func (s *step) sealed(scope string, value any) (json.RawMessage, error) {
 	return s.site.Secrets.SealJSON(scope, encoded, &s.secrets), err
 }
 
-// attribute answers get_attribute for a step. Of another node, it reads the first instance.
-func (s *step) attribute(ctx context.Context, node, name string) (any, error) {
-	instance := store.Instance{Node: node}
-	if node == s.instance.Node {
-		instance = s.instance
+// attribute answers get_attribute for a step. Of another node, it reads the first
+// instance on the same machine if there is one, and else the first of all.
+func (s *step) attribute(ctx context.Context, planned *plan.Plan, node, name string) (any, error) {
+	instance := s.instance
+	if node != instance.Node {
+		reader, _ := planned.Node(instance.Node)
+		other, _ := planned.Node(node)
+		instance = store.Instance{Node: node}
+		if reader.Machine != "" && reader.Machine == other.Machine {
+			instance.Number = s.instance.Number / reader.PerMachine * other.PerMachine
+		}
 	}
 	return s.properties().lookUp(ctx, instance, name)
 }

@@ -37,15 +37,18 @@ func draftComponent(d *draft) {
 	if c.Config != nil {
 		d.add(publishing, publishConfiguration, WorkflowPool, "Publish the configuration and policies of %s", d.node.Name)
 	}
-	d.add(starting, startComponent, RuntimePool, "Start %s", d.node.Name)
-
 	var err error
+	pool := RuntimePool
 	switch {
+	case d.node.Machine != "":
+		pool = SSHPool
+		d.host, err = d.site.Runtimes.Docker.OnMachine(machineTarget+d.node.Machine, "", nil)
 	case c.ForDocker:
 		d.host, err = d.plannedDockerHost()
 	case c.Image != "": // otherwise it is missing, which is already noted, or only known at run time
 		d.host, err = d.site.Runtimes.place(c)
 	}
+	d.add(starting, startComponent, pool, "Start %s", d.node.Name)
 	if err != nil {
 		d.Problemf("%v", err)
 	}
@@ -105,6 +108,11 @@ func (s *step) placedComponent(ctx context.Context) (c nodes.Component, host run
 	c, node, err := s.component(ctx)
 	switch {
 	case err != nil:
+	case node.Machine != "":
+		var on *session
+		if on, err = s.connectToHost(ctx, node); err == nil {
+			host, err = on.engine()
+		}
 	case c.ForDocker:
 		host, err = s.dockerHost(ctx, node)
 	default:
@@ -141,7 +149,7 @@ func (s *step) start(ctx context.Context) error {
 }
 
 func (s *step) stop(ctx context.Context, r store.Resource) error {
-	host, err := s.runtimeAt(r)
+	host, err := s.runtimeAt(ctx, r)
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,15 @@ func (s *step) create(ctx context.Context, c creation, call func(context.Context
 	return attempt.Resource, err
 }
 
+// note records the undo of something that has its own way of settling what is in flight, or needs none.
+func (s *step) note(ctx context.Context, c creation) error {
+	_, err := s.store.BeginCreate(ctx, s.operation.ID, store.Resource{Instance: s.instance, Kind: c.kind, Name: c.name, Target: c.target, Handle: []byte("null")})
+	if errors.Is(err, store.ErrFenced) {
+		return fault.Permanent(err)
+	}
+	return err
+}
+
 // ask makes a call that creates nothing.
 func ask[T any](ctx context.Context, s *step, call func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.settings.CallTimeout)

@@ -28,6 +28,8 @@ type DockerHosts struct {
 	Named map[string]DockerHost
 	// Containerized names the host that runs containerized types for which there is no cluster.
 	Containerized string
+	// OnMachine returns the engine that dial leads to, with the given Target and its ports reached at host.
+	OnMachine func(target, host string, dial func(context.Context) (net.Conn, error)) (runtime.Runtime, error)
 	// Discovered, unless nil, reaches the hosts that are only in the service catalog.
 	Discovered interface {
 		// At returns the engine on a host.
@@ -134,7 +136,7 @@ func hostOf(node plan.Node, number int, find func(name string) (plan.Node, error
 			return host, store.Instance{Node: host.Name, Number: number % max(host.Instances, 1)}, err
 		}
 	}
-	return plan.Node{}, store.Instance{}, fault.Permanentf("a Docker container needs a component_contained_in relationship to a SelectedDockerHost")
+	return plan.Node{}, store.Instance{}, fault.Permanentf("a Docker container needs a component_contained_in relationship to a SelectedDockerHost, or to be contained in a Compute node that names a cloud")
 }
 
 // plannedDockerHost is nil if the host is only known at run time.

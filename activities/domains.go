@@ -42,7 +42,7 @@ func allDomains() domain {
 	}
 	for _, d := range []domain{
 		inventoryDomain(), policyDomain(), configurationDomain(), componentDomain(),
-		dockerHostDomain(), catalogDomain(), dmaapDomain(), databaseDomain(),
+		dockerHostDomain(), catalogDomain(), dmaapDomain(), databaseDomain(), machineDomain(), softwareDomain(),
 	} {
 		maps.Copy(all.nodeTypes, d.nodeTypes)
 		maps.Copy(all.relationships, d.relationships)

@@ -69,6 +69,7 @@ func (l *layout) draft(node plan.Node, number int) *draft {
 		handle(d)
 		d.Add(nodes.CheckSecrets(node))
 	}
+	draftScripts(d)
 	for i, relationship := range node.Relationships {
 		if handle, found := nearest(l.known.relationships, relationship.Type, relationship.Ancestors); found {
 			d.relationship = i

@@ -68,6 +68,9 @@ func (a *Activities) beginInstall(ctx context.Context, operationID string) (Outl
 	}
 	l := a.layOut(o.DeploymentID, o.Incarnation, nodes)
 	tasks := graph(nodes, func(node plan.Node, instance store.Instance) []Step {
+		if !o.Scope.Covers(instance) {
+			return nil
+		}
 		if instance.Node == "" {
 			return []Step{newStep(registerInInventory, WorkflowPool, instance, "Register %s in Inventory", o.DeploymentID)}
 		}
@@ -101,8 +104,8 @@ func (a *Activities) beginUndo(ctx context.Context, operationID string, setback 
 	if earlier, err := a.store.Predecessor(ctx, o); !errors.Is(err, store.ErrNotFound) {
 		return Outline{Predecessor: new(Identify(earlier))}, err
 	}
-	if o.Kind == store.Install {
-		if err := a.store.AddEvent(ctx, o.ID, store.Warning, "", "Undoing the install: "+o.Cause); err != nil {
+	if o.Kind.Builds() {
+		if err := a.store.AddEvent(ctx, o.ID, store.Warning, "", "Undoing the "+string(o.Kind)+": "+o.Cause); err != nil {
 			return Outline{}, err
 		}
 	}

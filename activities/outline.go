@@ -39,6 +39,8 @@ type Task struct {
 type Step struct {
 	Activity string `json:"activity"`
 	Pool     string `json:"pool"`
+	// IsWorkflow is set if Activity names a child workflow, which does its own retrying.
+	IsWorkflow bool `json:"is_workflow,omitempty"`
 	Subject
 }
 
@@ -52,6 +54,9 @@ type Subject struct {
 	Relationship int `json:"relationship,omitempty"`
 	// Resource is the position in the undo log of what an undo step removes.
 	Resource int `json:"resource,omitempty"`
+	// Machine is the id of the one that is being provisioned, and Cause why it is released.
+	Machine string `json:"machine,omitempty"`
+	Cause   string `json:"cause,omitempty"`
 }
 
 const maxTitleRunes = 96

@@ -14,7 +14,6 @@ import (
 
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/delivery"
-	"github.com/loopwright/loopwright/internal/store"
 )
 
 const (
@@ -32,8 +31,8 @@ func (a *Activities) runScripts(ctx context.Context, batch int64) (Tally, error)
 	}
 	bodies := &bodyCache{ledger: a.ledger}
 	return fanOut(ctx, calls, len(calls), func(ctx context.Context, call delivery.Call) (delivery.Report, error) {
-		// There is no operation, but a step knows how to find a component's runtime and secrets.
-		s := &step{Activities: a, instance: call.Instance, operation: store.Operation{DeploymentID: call.DeploymentID, Incarnation: call.Incarnation}}
+		s := a.stepAt(call.DeploymentID, call.Incarnation, call.Instance)
+		defer s.hangUp()
 		report := delivery.Report{Call: call}
 		report.Replicas, report.Err = s.tellReplicas(ctx, call, bodies)
 		// What a script prints stays out of the history.
@@ -85,7 +84,7 @@ func (s *step) executor(ctx context.Context) (runtime.Executor, error) {
 	if err != nil {
 		return nil, err
 	}
-	host, err := s.runtimeAt(made)
+	host, err := s.runtimeAt(ctx, made)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package activities
 import (
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -36,14 +35,6 @@ type PolicyBatch struct {
 	Activity string `json:"activity"`
 	Pool     string `json:"pool"`
 	Title    string `json:"title"`
-}
-
-// Tally is how a batch went. What failed stays in the ledger, to be tried again.
-type Tally struct {
-	Done   int `json:"done"`
-	Failed int `json:"failed,omitempty"`
-	// Example is the first failure. The API shows them all.
-	Example string `json:"example,omitempty"`
 }
 
 type policyWorkKind struct {
@@ -86,51 +77,5 @@ func (a *Activities) asPolicyActivity(run func(*Activities, context.Context, int
 	return func(ctx context.Context, batch int64) (Tally, error) {
 		defer keepAlive(ctx)()
 		return run(a, requestid.With(ctx, uuid.NewString()), batch)
-	}
-}
-
-// fanOut does up to limit jobs at once. It records results as they come, together
-// with any others that are ready, so that a slow job holds back no other's. The
-// error that do returns is only counted; the ledger learns of it from the result.
-func fanOut[J, R any](ctx context.Context, jobs []J, limit int, do func(context.Context, J) (R, error), record func([]R) error) (tally Tally, err error) {
-	type outcome struct {
-		result R
-		err    error
-	}
-	var workers sync.WaitGroup
-	defer workers.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-
-	waiting, outcomes := make(chan J, len(jobs)), make(chan outcome, len(jobs))
-	for _, job := range jobs {
-		waiting <- job
-	}
-	close(waiting)
-	for range min(limit, len(jobs)) {
-		workers.Go(func() {
-			for job := range waiting {
-				result, err := do(ctx, job)
-				outcomes <- outcome{result, err}
-			}
-		})
-	}
-	for err == nil && tally.Done+tally.Failed < len(jobs) {
-		var results []R
-		for len(results) == 0 || len(outcomes) > 0 {
-			next := <-outcomes
-			results = append(results, next.result)
-			tally.count(next.err)
-		}
-		err = record(results)
-	}
-	return tally, err
-}
-
-func (t *Tally) count(err error) {
-	if err == nil {
-		t.Done++
-	} else if t.Failed++; t.Failed == 1 {
-		t.Example = text.OneLine(err.Error(), maxMessageRunes)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"github.com/loopwright/loopwright/drivers/dmaap"
 	"github.com/loopwright/loopwright/drivers/pgaas"
 	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/clouds"
+	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 )
@@ -18,6 +20,8 @@ func (p *Planner) Equipped(planned *plan.Plan) *Planner {
 	runtimes.Docker.Discovered = anyDockerHost{}
 	runtimes.Clusters = map[string]runtime.Runtime{}
 	equipped.site.Postgres = nil
+	wantedClouds := map[string]config.Cloud{}
+	equipped.site.Clouds = clouds.Clouds{Settings: wantedClouds}
 	needServer := func(name pgaas.Address) {
 		equipped.site.Postgres = append(equipped.site.Postgres, pgaas.Server{Name: name})
 	}
@@ -26,6 +30,12 @@ func (p *Planner) Equipped(planned *plan.Plan) *Planner {
 		case nodes.IsComponent(node) && home != nil:
 			c, _ := nodes.DecodeComponent(node, runtime.Owner{})
 			runtimes.Clusters[c.Location] = anyCluster{home}
+		case node.Machine == node.Name:
+			machine, _ := nodes.DecodeMachine(node)
+			if wantedClouds[machine.Cloud].Templates == nil {
+				wantedClouds[machine.Cloud] = config.Cloud{Templates: map[string]config.MachineTemplate{}}
+			}
+			wantedClouds[machine.Cloud].Templates[machine.Template] = config.MachineTemplate{}
 		case node.Is(nodes.DatabaseType):
 			database, _ := nodes.DecodeDatabase(node)
 			needServer(database.Writer)

@@ -44,9 +44,10 @@ func (s *step) resolve(ctx context.Context, node *plan.Node) error {
 		return err
 	}
 	var storeErr error
-	lookup := plan.Lookup{Plan: nodes.AsStarted(all), Attribute: func(node string, path []any) (any, error) {
+	planned := nodes.AsStarted(all)
+	lookup := plan.Lookup{Plan: planned, Attribute: func(node string, path []any) (any, error) {
 		var value any
-		value, storeErr = s.attribute(ctx, node, plan.Text(path[0]))
+		value, storeErr = s.attribute(ctx, planned, node, plan.Text(path[0]))
 		value, _ = plan.At(value, path[1:])
 		return value, storeErr
 	}}

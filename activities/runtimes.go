@@ -2,6 +2,7 @@ package activities
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -68,7 +69,14 @@ func within(file, folder string) bool {
 }
 
 // runtimeAt finds the runtime that a component was made on.
-func (s *step) runtimeAt(r store.Resource) (runtime.Runtime, error) {
+func (s *step) runtimeAt(ctx context.Context, r store.Resource) (runtime.Runtime, error) {
+	if machineID, found := strings.CutPrefix(r.Target, machineTarget); found {
+		on, err := s.connect(ctx, machineID)
+		if err != nil {
+			return nil, err
+		}
+		return on.engine()
+	}
 	runtimes := s.site.Runtimes
 	all := slices.Collect(maps.Values(runtimes.Clusters))
 	for _, host := range runtimes.Docker.Named {

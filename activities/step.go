@@ -9,7 +9,6 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/requestid"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
@@ -32,6 +31,7 @@ type step struct {
 	operation store.Operation
 	// secrets are those that the step has touched. They are sealed in what it stores, and masked in what it says.
 	secrets secrets.Set
+	session *session
 }
 
 // asActivity wraps a step in what they all need: heartbeats, progress events,
@@ -39,17 +39,26 @@ type step struct {
 func (a *Activities) asActivity(run func(*step, context.Context) error) func(context.Context, string, Subject) error {
 	return func(ctx context.Context, operationID string, subject Subject) error {
 		defer keepAlive(ctx)()
-		operation, err := a.store.Operation(ctx, operationID)
+		s, err := a.beginStep(ctx, operationID, subject)
 		if err != nil {
 			return err
 		}
-		ctx = requestid.With(ctx, operation.Request.ID)
-		s := &step{Activities: a, subject: subject, operation: operation, instance: store.Instance{Node: subject.Node, Number: subject.Instance}}
+		defer s.hangUp()
+		ctx = requestid.With(ctx, s.operation.Request.ID)
 		if activity.GetInfo(ctx).Attempt == 1 {
-			s.report(ctx, store.Info, subject.Title)
+			s.report(ctx, store.Info, s.subject.Title)
 		}
 		return s.conclude(ctx, run(s, ctx))
 	}
+}
+
+func (a *Activities) beginStep(ctx context.Context, operationID string, subject Subject) (*step, error) {
+	operation, err := a.store.Operation(ctx, operationID)
+	s := &step{Activities: a, subject: subject, operation: operation, instance: store.Instance{Node: subject.Node, Number: subject.Instance}}
+	if subject.Machine != "" {
+		s.subject.Title = label(s.instance) + ": " + subject.Title
+	}
+	return s, err
 }
 
 func (s *step) conclude(ctx context.Context, err error) error {
@@ -60,8 +69,9 @@ func (s *step) conclude(ctx context.Context, err error) error {
 		return ctx.Err()
 	}
 	message := s.line(err.Error())
+	failure, final := failureType(err)
 	// A cleanup is the last resort, so it outlasts even a refusal: an operator may lift that.
-	final := fault.IsPermanent(err) && s.operation.Kind != store.Cleanup
+	final = final && s.operation.Kind != store.Cleanup
 	if attempt := activity.GetInfo(ctx).Attempt; attempt <= maxReportedAttempts || attempt%1000 == 0 {
 		next := "will be tried again"
 		if final || lastAttempt(ctx) {
@@ -70,7 +80,7 @@ func (s *step) conclude(ctx context.Context, err error) error {
 		s.report(ctx, store.Warning, fmt.Sprintf("%s %s: %s", s.subject.Title, next, message))
 	}
 	if final {
-		return temporal.NewNonRetryableApplicationError(message, "Permanent", nil)
+		return temporal.NewNonRetryableApplicationError(message, failure, nil)
 	}
 	return temporal.NewApplicationError(message, "Passing")
 }

@@ -18,18 +18,21 @@ const removeTimeout = time.Minute
 
 // undoOutline turns the undo log into tasks. The plan lends only its order.
 func (a *Activities) undoOutline(ctx context.Context, o store.Operation) (Outline, error) {
-	resources, err := a.store.Resources(ctx, o.Incarnation)
+	resources, err := a.store.ToUndo(ctx, o)
 	if err != nil || len(resources) == 0 {
 		return Outline{}, err
 	}
-	steps := map[store.Instance][]Step{}
+	steps, longest := map[store.Instance][]Step{}, removeTimeout
 	for _, r := range resources {
 		kind, known := a.known.resources[r.Kind]
 		if !known {
 			return Outline{}, fmt.Errorf("this build cannot remove a %s: run the newer Loopwright that made it", r.Kind)
 		}
 		step := newStep(kind.undoActivity, kind.pool, r.Instance, kind.title, r.Name)
-		step.Resource = r.Position
+		step.Resource, longest = r.Position, max(longest, timeToRemove(r))
+		if onMachine(r) {
+			step.Pool = SSHPool
+		}
 		steps[r.Instance] = append(steps[r.Instance], step)
 	}
 	nodes, err := a.store.Nodes(ctx, o.Incarnation)
@@ -38,7 +41,7 @@ func (a *Activities) undoOutline(ctx context.Context, o store.Operation) (Outlin
 	}
 	outline := Outline{
 		Tasks:   reversed(graph(nodes, func(_ plan.Node, instance store.Instance) []Step { return steps[instance] })),
-		Timeout: 3*removeTimeout + a.settings.CallTimeout + a.settings.VisibilityLag,
+		Timeout: 3*longest + a.settings.CallTimeout + a.settings.VisibilityLag,
 	}
 	if o.Kind != store.Cleanup {
 		outline.Attempts = a.settings.Attempts
@@ -74,9 +77,20 @@ func (s *step) undo(ctx context.Context) error {
 }
 
 func (s *step) remove(ctx context.Context, r store.Resource) error {
-	ctx, cancel := context.WithTimeout(ctx, removeTimeout)
+	removeCtx, cancel := context.WithTimeout(ctx, timeToRemove(r))
 	defer cancel()
-	return s.known.resources[r.Kind].remove(s, ctx, r)
+	err := s.known.resources[r.Kind].remove(s, removeCtx, r)
+	if onMachine(r) {
+		return s.leaveToMachine(ctx, err)
+	}
+	return err
+}
+
+func timeToRemove(r store.Resource) time.Duration {
+	if r.Kind == machineKind || onMachine(r) {
+		return machineRemoveTimeout
+	}
+	return removeTimeout
 }
 
 // awaitSettled keeps reading the log, since a create that is still running may report back early.

@@ -21,7 +21,9 @@ const stopGrace = 2 * time.Second
 // Run works for every pool until ctx ends.
 func Run(ctx context.Context, temporal client.Client, steps *activities.Activities) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for _, pool := range []string{activities.WorkflowPool, activities.PolicyPool, activities.RuntimePool, activities.ServicePool} {
+	for _, pool := range []string{
+		activities.WorkflowPool, activities.PolicyPool, activities.RuntimePool, activities.ServicePool, activities.MachinePool, activities.SSHPool,
+	} {
 		w := worker.New(temporal, pool, worker.Options{
 			DisableWorkflowWorker: pool != activities.WorkflowPool,
 			WorkerStopTimeout:     stopGrace,

@@ -9,8 +9,8 @@ import (
 	"github.com/loopwright/loopwright/activities"
 )
 
-// install builds a deployment, and undoes all of it if that fails, takes too
-// long or is cancelled.
+// install builds a deployment, or the part of one that is in the operation's scope,
+// and undoes all of that if it fails, takes too long or is cancelled.
 func install(ctx workflow.Context, o activities.Operation) error {
 	var outline activities.Outline
 	if err := record(ctx, "Read the plan", &outline, activities.BeginInstall, o.ID); err != nil {
@@ -22,14 +22,14 @@ func install(ctx workflow.Context, o activities.Operation) error {
 	}
 	if setback.Cause == "" {
 		var outcome activities.Outcome
-		if err := record(ctx, "Record the install as done", &outcome, activities.FinishInstall, o.ID); err != nil || outcome.Cause == "" {
+		if err := record(ctx, "Record the "+o.Kind+" as done", &outcome, activities.FinishInstall, o.ID); err != nil || outcome.Cause == "" {
 			return err
 		}
 	}
 
 	undoCtx, _ := workflow.NewDisconnectedContext(ctx)
 	err := undo(undoCtx, o, setback)
-	if ctx.Err() != nil && isFailedOperation(err) {
+	if ctx.Err() != nil && hasType(err, failedOperation) {
 		return temporal.NewCanceledError()
 	}
 	return err
@@ -43,13 +43,7 @@ func build(ctx workflow.Context, o activities.Operation, outline activities.Outl
 	}
 	buildCtx, stop := workflow.WithCancel(ctx)
 	defer stop()
-	timedOut := false
-	timer := workflow.NewTimerWithOptions(buildCtx, outline.Timeout, workflow.TimerOptions{Summary: "Time limit of the install"})
-	workflow.Go(buildCtx, func(ctx workflow.Context) {
-		if timedOut = timer.Get(ctx, nil) == nil; timedOut {
-			stop()
-		}
-	})
+	timedOut := stopAfter(buildCtx, outline.Timeout, "Time limit of the "+o.Kind, stop)
 
 	// The first failure stops the other steps, since all will be undone.
 	failures := walk(buildCtx, o, outline, stop)
@@ -58,7 +52,7 @@ func build(ctx workflow.Context, o activities.Operation, outline activities.Outl
 		return activities.Setback{Cause: "cancelled in Temporal"}
 	case len(failures) == 0:
 		return activities.Setback{}
-	case timedOut:
+	case timedOut():
 		return activities.Setback{Cause: fmt.Sprintf("not done within the install timeout of %s", outline.Timeout), Stalled: true}
 	}
 	return activities.Setback{Cause: failures[0]}

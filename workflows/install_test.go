@@ -91,7 +91,7 @@ func newRig(t *testing.T, startGrace time.Duration) *rig {
 		Inventory: o, KV: builtinkv.New(db), Secrets: storetest.Vault(t, db),
 		Runtimes: activities.Runtimes{Clusters: map[string]runtime.Runtime{"": o}},
 	}
-	return &rig{o, t, records, activities.New(records, delivery.New(db, delivery.Settings{}), site, settings)}
+	return &rig{o, t, records, activities.New(activities.Records{Store: records, Policies: delivery.New(db, delivery.Settings{})}, site, settings)}
 }
 
 func component(name, image string, dependsOn ...string) plan.Node {

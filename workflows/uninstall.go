@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -18,8 +17,8 @@ const (
 	maxNamedObstacles = 3
 )
 
-// uninstall removes a deployment. It ignores cancellation: there is no way
-// back, and half a deployment serves nobody.
+// uninstall removes a deployment, or the part of one that is in the operation's scope.
+// It ignores cancellation: there is no way back, and half a deployment serves nobody.
 func uninstall(ctx workflow.Context, o activities.Operation) error {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	return undo(ctx, o, activities.Setback{})
@@ -78,9 +77,4 @@ func displace(ctx workflow.Context, o, earlier activities.Operation) error {
 		HeartbeatTimeout:    activities.HeartbeatTimeout,
 		RetryPolicy:         retryPolicy(0),
 	}), activities.WaitForTurn, o.ID).Get(ctx, nil)
-}
-
-func isFailedOperation(err error) bool {
-	var failure *temporal.ApplicationError
-	return errors.As(err, &failure) && failure.Type() == failedOperation
 }

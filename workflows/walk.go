@@ -1,10 +1,6 @@
 package workflows
 
 import (
-	"errors"
-	"time"
-
-	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/loopwright/loopwright/activities"
@@ -63,56 +59,15 @@ func runSteps(ctx workflow.Context, o activities.Operation, outline activities.O
 		if ctx.Err() != nil {
 			return step.Title + ": cancelled"
 		}
-		err := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-			TaskQueue:           step.Pool,
-			Summary:             step.Title,
-			StartToCloseTimeout: outline.Timeout,
-			HeartbeatTimeout:    activities.HeartbeatTimeout,
-			RetryPolicy:         retryPolicy(outline.Attempts),
-			// An undo should not start while the create that it undoes is still running.
-			WaitForCancellation: true,
-		}), step.Activity, o.ID, step.Subject).Get(ctx, nil)
+		var err error
+		if step.IsWorkflow {
+			err = runChild(ctx, o, step)
+		} else {
+			err = runStep(ctx, o.ID, step, outline.Timeout, outline.Attempts)
+		}
 		if err != nil {
 			return step.Title + ": " + reason(err)
 		}
 	}
 	return ""
-}
-
-// record runs a short step in the store. Cancellation does not skip it. Should
-// the store stay down, the workflow fails, and the sweeper starts it again later.
-func record(ctx workflow.Context, summary string, result any, activity string, args ...any) error {
-	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	return workflow.ExecuteLocalActivity(workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
-		Summary:                summary,
-		StartToCloseTimeout:    time.Minute,
-		ScheduleToCloseTimeout: time.Hour,
-		RetryPolicy:            retryPolicy(0),
-	}), activity, args...).Get(ctx, result)
-}
-
-func retryPolicy(attempts int32) *temporal.RetryPolicy {
-	return &temporal.RetryPolicy{
-		InitialInterval:    time.Second,
-		BackoffCoefficient: 2,
-		MaximumInterval:    15 * time.Second,
-		MaximumAttempts:    attempts,
-	}
-}
-
-// reason strips Temporal's wrapping from the error of a step.
-func reason(err error) string {
-	var (
-		timeout     *temporal.TimeoutError
-		application *temporal.ApplicationError
-	)
-	switch {
-	case temporal.IsCanceledError(err):
-		return "cancelled"
-	case errors.As(err, &application):
-		return application.Message()
-	case errors.As(err, &timeout):
-		return "its worker stopped answering"
-	}
-	return "it broke down; its workflow in Temporal has the details"
 }

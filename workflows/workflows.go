@@ -1,5 +1,6 @@
 // Package workflows holds the order of things: one short workflow for each
-// operation, and one that delivers policies. The code is deterministic and does no I/O.
+// operation, and those that deliver policies and look after machines.
+// The code is deterministic and does no I/O.
 //
 // Workflows that a released version started must still run. Guard any change
 // to the commands that they issue with workflow.GetVersion; tests/replay checks.
@@ -25,11 +26,19 @@ const DeploymentAttribute = "DeploymentId"
 func Register(registry interface {
 	RegisterWorkflowWithOptions(definition any, options workflow.RegisterOptions)
 }) {
-	registry.RegisterWorkflowWithOptions(install, workflow.RegisterOptions{Name: "install"})
-	registry.RegisterWorkflowWithOptions(uninstall, workflow.RegisterOptions{Name: "uninstall"})
-	registry.RegisterWorkflowWithOptions(cleanup, workflow.RegisterOptions{Name: "cleanup"})
-	registry.RegisterWorkflowWithOptions(updatePolicies, workflow.RegisterOptions{Name: PolicyUpdate})
-	registry.RegisterWorkflowWithOptions(catchUp, workflow.RegisterOptions{Name: PolicyCatchUp})
+	register := func(definition any, names ...string) {
+		for _, name := range names {
+			registry.RegisterWorkflowWithOptions(definition, workflow.RegisterOptions{Name: name})
+		}
+	}
+	register(install, "install", "scale-out", "replace")
+	register(uninstall, "uninstall", "scale-in", "retire")
+	register(cleanup, "cleanup")
+	register(updatePolicies, PolicyUpdate)
+	register(catchUp, PolicyCatchUp)
+	register(provisionMachine, activities.ProvisionMachine)
+	register(watchMachines, MachineWatch)
+	register(sweepMachines, MachineSweep)
 }
 
 // ID returns the id of an operation's workflow.
@@ -44,8 +53,12 @@ func Start(ctx context.Context, temporalClient client.Client, o activities.Opera
 		ID:                       ID(o),
 		TaskQueue:                activities.WorkflowPool,
 		WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-		TypedSearchAttributes:    temporal.NewSearchAttributes(temporal.NewSearchAttributeKeyKeyword(DeploymentAttribute).ValueSet(o.DeploymentID)),
+		TypedSearchAttributes:    searchAttributes(o),
 		StaticSummary:            fmt.Sprintf("%s `%s`", o.Kind, o.DeploymentID),
 	}, o.Kind, o)
 	return err
+}
+
+func searchAttributes(o activities.Operation) temporal.SearchAttributes {
+	return temporal.NewSearchAttributes(temporal.NewSearchAttributeKeyKeyword(DeploymentAttribute).ValueSet(o.DeploymentID))
 }

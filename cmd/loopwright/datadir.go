@@ -46,6 +46,7 @@ func openDataDir(path string) (*dataDir, error) {
 func (d *dataDir) database() string  { return filepath.Join(d.root, "loopwright.db") }
 func (d *dataDir) temporal() string  { return filepath.Join(d.root, "temporal.db") }
 func (d *dataDir) processes() string { return filepath.Join(d.root, "processes") }
+func (d *dataDir) machines() string  { return filepath.Join(d.root, "machines") }
 func (d *dataDir) secretKey() string { return filepath.Join(d.root, "secret.key") }
 func (d *dataDir) certs() string     { return filepath.Join(d.root, "certs") }
 

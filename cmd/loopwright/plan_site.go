@@ -24,7 +24,7 @@ func offlineSite(configFile string) (_ preview.Site, err error) {
 			return preview.Site{}, err
 		}
 	}
-	s.Runtimes.HostPaths = s.settings.Volumes.AllowedHostPaths
+	s.Runtimes.HostPaths, s.Clouds.Settings = s.settings.Volumes.AllowedHostPaths, s.settings.Clouds
 	if s.cbs.componentsUseTLS = s.settings.ConfigBinding.ComponentsUseTLS; s.cbs.componentsUseTLS {
 		if s.cbs.CAPEM, err = offlineCA(s.settings.ConfigBinding); err != nil {
 			return preview.Site{}, err

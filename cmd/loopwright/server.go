@@ -23,6 +23,7 @@ import (
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/embedded"
+	"github.com/loopwright/loopwright/internal/fleet"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 	"github.com/loopwright/loopwright/workers"
@@ -78,6 +79,9 @@ func runServer(ctx context.Context, flags serverFlags, settings config.Config, l
 	if s.served = s.site.KV; settings.Consul != nil {
 		s.site.KV, s.served = lastknown.New(s.site.KV, log)
 	}
+	if s.site.Clouds, err = newClouds(settings, s.store.Installation(), db, vault, s.dir); err != nil {
+		return err
+	}
 
 	// Temporal binds its port by itself.
 	if err := s.listeners.temporal.Close(); err != nil {
@@ -101,7 +105,7 @@ func runServer(ctx context.Context, flags serverFlags, settings config.Config, l
 }
 
 func (s *server) run(ctx context.Context, use func(context.Context, *listeners) error) error {
-	steps := activities.New(s.store, s.site.inbox.Ledger, s.site.Site, s.settings)
+	steps := activities.New(activities.Records{Store: s.store, Policies: s.site.inbox.Ledger, Machines: fleet.New(s.site.db)}, s.site.Site, s.settings)
 	handlers, err := s.handlers(steps)
 	if err != nil {
 		return err
@@ -121,10 +125,7 @@ func (s *server) run(ctx context.Context, use func(context.Context, *listeners) 
 	group.Go(func() error { return workers.Run(running, s.temporal, steps) })
 	group.Go(func() error { workers.Sweep(running, s.temporal, s.store, s.log); return nil })
 	group.Go(func() error { workers.DeliverPolicies(running, s.temporal, s.site.inbox, s.log); return nil })
-	group.Go(func() error {
-		workers.ScheduleCatchUp(running, s.temporal, s.settings.Policy.CatchUpInterval, s.log)
-		return nil
-	})
+	group.Go(func() error { workers.Schedule(running, s.temporal, s.settings, s.log); return nil })
 	if source != nil {
 		group.Go(func() error { s.site.inbox.Follow(running, source); return nil })
 	}

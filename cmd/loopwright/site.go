@@ -2,12 +2,8 @@ package main
 
 import (
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
-	"fmt"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/loopwright/loopwright/activities"
@@ -16,12 +12,12 @@ import (
 	builtinkv "github.com/loopwright/loopwright/drivers/kv/builtin"
 	"github.com/loopwright/loopwright/drivers/kv/consul"
 	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
+	"github.com/loopwright/loopwright/internal/certs"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/outbound"
 	"github.com/loopwright/loopwright/internal/secrets"
-	"github.com/loopwright/loopwright/internal/text"
 )
 
 // site is the drivers that the configuration asks for. Making them calls
@@ -62,7 +58,7 @@ func (s *site) addKeys() error {
 		s.KV = builtinkv.New(s.db)
 		return nil
 	}
-	trusted, err := trust("consul", settings.CAFile)
+	trusted, err := certs.Trust("consul", settings.CAFile)
 	if err != nil {
 		return err
 	}
@@ -89,25 +85,9 @@ func (s *site) consulHost() string {
 }
 
 func (s *site) endpoint(key string, e config.Endpoint) (outbound.Endpoint, error) {
-	trusted, err := trust(key, e.CAFile)
+	trusted, err := certs.Trust(key, e.CAFile)
 	return outbound.Endpoint{
 		URL: e.URL, Username: e.Username, Password: e.Password, Headers: e.Headers,
 		TLS: trusted, Timeout: s.settings.Operations.CallTimeout,
 	}, err
-}
-
-// trust returns nil, which stands for the system's roots, if there is no file.
-func trust(key, caFile string) (*tls.Config, error) {
-	if caFile == "" {
-		return nil, nil
-	}
-	certificates, err := os.ReadFile(caFile)
-	if err != nil {
-		return nil, fmt.Errorf("%s.ca_file: %w", key, err)
-	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(text.TrimBOM(certificates)) {
-		return nil, fmt.Errorf("%s.ca_file: %s holds no PEM certificate", key, caFile)
-	}
-	return &tls.Config{RootCAs: roots}, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/drivers/runtime/docker"
+	"github.com/loopwright/loopwright/internal/certs"
 	"github.com/loopwright/loopwright/internal/config"
 )
 
@@ -58,7 +59,7 @@ func (s *site) dockerOptions(key string, access config.DockerAccess) (options do
 }
 
 func dockerTLS(key string, access config.DockerAccess) (*tls.Config, error) {
-	trusted, err := trust(key, access.CAFile)
+	trusted, err := certs.Trust(key, access.CAFile)
 	if err != nil || access.CertFile == "" {
 		return trusted, err
 	}

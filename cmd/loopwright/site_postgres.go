@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/loopwright/loopwright/drivers/pgaas"
+	"github.com/loopwright/loopwright/internal/certs"
 	"github.com/loopwright/loopwright/internal/config"
 )
 
@@ -35,7 +36,7 @@ func postgresServer(name string, settings config.PostgresServer) (pgaas.Server, 
 		}
 		server.Cloudify, server.Password = &key, cmp.Or(server.Password, key.Passwords("postgres")(server.Username))
 	}
-	trusted, err := trust(server.Setting(), settings.CAFile)
+	trusted, err := certs.Trust(server.Setting(), settings.CAFile)
 	if trusted != nil {
 		server.SSLMode, server.Roots = pgaas.SSLVerifyFull, trusted.RootCAs
 	}

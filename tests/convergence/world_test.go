@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"os"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -58,8 +59,7 @@ type world struct {
 }
 
 func newWorld(t testing.TB) *world {
-	w := &world{t: t, consul: consultest.Start(t), deployed: map[string]map[string]wish{}}
-	w.log = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	w := &world{t: t, log: logShownOnFailure(t), consul: consultest.Start(t), deployed: map[string]map[string]wish{}}
 	w.temporal = startTemporal(t, w.log)
 	w.store, w.db = storetest.Open(t)
 	keys, err := consul.New(consul.Options{Address: w.consul})
@@ -85,6 +85,19 @@ func newWorld(t testing.TB) *world {
 		w.servers = append(w.servers, s)
 	}
 	return w
+}
+
+// logShownOnFailure uses a file, since a stopped worker may still write after the test has ended.
+func logShownOnFailure(t testing.TB) *slog.Logger {
+	file, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		assert.NoError(t, file.Close())
+		if written, _ := os.ReadFile(file.Name()); t.Failed() {
+			t.Logf("the servers' log:\n%s", written)
+		}
+	})
+	return slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{Level: slog.LevelWarn}))
 }
 
 func startTemporal(t testing.TB, log *slog.Logger) client.Client {
@@ -123,7 +136,10 @@ func (s *server) restartWorkers() {
 	life, s.stopWorkers = context.WithCancel(s.t.Context())
 	site := s.site
 	site.KV = mortalKV{site.KV, life, &s.updates}
-	steps := activities.New(s.store, s.inbox.Ledger, site, config.Default())
+	settings := config.Default()
+	// An uninstall waits this long for a create that was cut short.
+	settings.Operations.CallTimeout, settings.Operations.VisibilityLag = 5*time.Second, 0
+	steps := activities.New(activities.Records{Store: s.store, Policies: s.inbox.Ledger}, site, settings)
 	s.running.Go(func() {
 		if err := workers.Run(life, s.temporal, steps); life.Err() == nil {
 			assert.NoError(s.t, err)

@@ -94,10 +94,15 @@ func (d *Driver) List(ctx context.Context) ([]string, error) {
 }
 
 func (d *Driver) machine(held record) cloud.Machine {
-	host, port := split(held.address)
 	login, _ := d.login(held)
+	return MachineAt(held.address, login)
+}
+
+// MachineAt describes the host at an address that Expand returned.
+func MachineAt(address string, login cloud.Login) cloud.Machine {
+	host, port := split(address)
 	login.Port = port
-	return cloud.Machine{State: cloud.Running, PrivateAddress: host, HostID: held.address, Login: login}
+	return cloud.Machine{State: cloud.Running, PrivateAddress: host, HostID: address, Login: login}
 }
 
 // login prefers the holder's template, from which the host may have been moved since.
