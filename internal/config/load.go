@@ -26,16 +26,21 @@ func Load(path string) (Config, error) {
 	} else if root == nil {
 		return c, nil
 	}
-	problems := checkShape(path, root)
+	folder, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return Config{}, err
+	}
+	root, problems := fillVariables(path, folder, root)
+	if len(problems) > 0 {
+		return Config{}, errors.Join(problems...)
+	}
+	problems = checkShape(path, root)
 	if err := root.Decode(&c); err != nil && len(problems) == 0 {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
 	} else if err != nil {
 		return Config{}, errors.Join(problems...)
 	}
-	folder, err := filepath.Abs(filepath.Dir(path))
-	if err != nil {
-		return Config{}, err
-	}
+	completeClouds(c.Clouds)
 	anchorPaths(reflect.ValueOf(&c).Elem(), folder)
 	c.Process.anchorPrograms(folder)
 	for _, problem := range c.validate() {

@@ -7,12 +7,16 @@ import (
 )
 
 // anchorPaths makes the relative path in every key that names a file count from
-// the configuration's folder. Such a key is kubeconfig, or ends in _file.
+// the configuration's folder. Such a key is kubeconfig or upload, or ends in _file.
 func anchorPaths(value reflect.Value, folder string) {
 	switch value.Kind() {
 	case reflect.Pointer:
 		if !value.IsNil() {
 			anchorPaths(value.Elem(), folder)
+		}
+	case reflect.Slice:
+		for i := range value.Len() {
+			anchorPaths(value.Index(i), folder)
 		}
 	case reflect.Map:
 		for _, key := range value.MapKeys() {
@@ -23,7 +27,7 @@ func anchorPaths(value reflect.Value, folder string) {
 		}
 	case reflect.Struct:
 		for field, member := range value.Fields() {
-			if key := field.Tag.Get("yaml"); key == "kubeconfig" || strings.HasSuffix(key, "_file") {
+			if key := field.Tag.Get("yaml"); key == "kubeconfig" || key == "upload" || strings.HasSuffix(key, "_file") {
 				member.SetString(anchored(member.String(), folder))
 			} else {
 				anchorPaths(member, folder)

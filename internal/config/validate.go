@@ -50,6 +50,9 @@ func (c *Config) validate() (p problems) {
 	p.checkDocker(c.Docker)
 	p.checkDMaaP(c.DMaaP)
 	p.checkPostgres(c.Postgres)
+	p.checkClouds(c.Clouds)
+	p.checkUploads(c)
+	p.checkMachines(c.Machines)
 	p.checkOperations(c.Operations)
 	return p
 }
