@@ -91,7 +91,7 @@ func (r *Runtime) replicas(ctx context.Context, c runtime.Component) (replicas [
 		name := containerName(c, i)
 		found, exists := containers[name]
 		if !exists {
-			return nil, fmt.Errorf("container %s is gone from the Docker engine at %s", name, r.options.Address)
+			return nil, fmt.Errorf("container %s is gone from the Docker engine at %s", name, r.options.Name)
 		}
 		replicas = append(replicas, &replica{name: name, id: found.ID})
 	}
@@ -109,7 +109,7 @@ func (r *Runtime) observe(ctx context.Context, c runtime.Component, one *replica
 	seen, state := inspected.Container, inspected.Container.State
 	switch {
 	case state == nil || seen.NetworkSettings == nil:
-		return fmt.Errorf("the Docker engine at %s does not say what state %s is in", r.options.Address, one.name)
+		return fmt.Errorf("the Docker engine at %s does not say what state %s is in", r.options.Name, one.name)
 	case state.Restarting:
 		one.run, one.lastExit = run{}, describeExit(one.name, fmt.Sprint(state.ExitCode), state.OOMKilled)
 		return nil

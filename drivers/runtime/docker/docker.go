@@ -2,6 +2,7 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -28,6 +29,11 @@ const (
 type Options struct {
 	// Address is unix:///path or tcp://host:port.
 	Address string
+	// Dial, if set, makes every connection to the engine, as through a tunnel. Address must then
+	// be a socket, and Name and Advertise be set. Its connections should have CloseWrite.
+	Dial func(context.Context) (net.Conn, error)
+	// Name stands for the engine in its Target and in errors. It defaults to Address.
+	Name string
 	// TLS is nil for a socket, and for plain TCP.
 	TLS *tls.Config
 	// Advertise is the host at which published ports are reached. It defaults to
@@ -68,16 +74,20 @@ func New(o Options) (*Runtime, error) {
 	default:
 		return nil, errAddress
 	}
-	if o.Advertise == "" {
-		o.Advertise = host
+	if o.Dial == nil {
+		o.Dial = func(ctx context.Context) (net.Conn, error) {
+			return (&net.Dialer{Timeout: callTimeout}).DialContext(ctx, address.Scheme, endpoint)
+		}
+	} else if address.Scheme != "unix" || o.TLS != nil || o.Name == "" || o.Advertise == "" {
+		// With TLS, the client would dial around the tunnel for a command's streams. The defaults would name this machine.
+		return nil, errors.New("a Docker engine behind a dialer needs a unix:// address, no TLS, a name and a host to advertise")
 	}
+	o.Name, o.Advertise = cmp.Or(o.Name, o.Address), cmp.Or(o.Advertise, host)
 	o.CACertificate = text.TrimBOM(o.CACertificate)
 
 	// The client's own transport would follow proxy variables.
 	transport := &http.Transport{
-		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return (&net.Dialer{Timeout: callTimeout}).DialContext(ctx, address.Scheme, endpoint)
-		},
+		DialContext:         func(ctx context.Context, _, _ string) (net.Conn, error) { return o.Dial(ctx) },
 		TLSClientConfig:     o.TLS,
 		TLSHandshakeTimeout: callTimeout,
 		MaxIdleConnsPerHost: 8,
@@ -92,19 +102,22 @@ func New(o Options) (*Runtime, error) {
 
 var errAddress = errors.New("the address of a Docker engine must be unix:///path/to/socket or tcp://host:port")
 
-// Target is "docker:" and the engine's address.
-func (r *Runtime) Target() string { return targetPrefix + r.options.Address }
+// Target is "docker:" and the engine's Name.
+func (r *Runtime) Target() string { return targetPrefix + r.options.Name }
+
+// Close drops the idle connections. The Runtime stays usable.
+func (r *Runtime) Close() error { return r.engine.Close() }
 
 // Fleet is any number of engines that differ only in their host.
 type Fleet struct {
 	Port int
-	// Options apply to every engine, except for Address and Advertise.
+	// Options apply to every engine, except for Address, Name and Advertise.
 	Options Options
 }
 
 // At returns the engine on a host.
 func (f Fleet) At(host string) (runtime.Runtime, error) {
-	f.Options.Address, f.Options.Advertise = "tcp://"+net.JoinHostPort(host, fmt.Sprint(f.Port)), ""
+	f.Options.Address, f.Options.Name, f.Options.Advertise = "tcp://"+net.JoinHostPort(host, fmt.Sprint(f.Port)), "", ""
 	engine, err := New(f.Options)
 	if err != nil {
 		return nil, err

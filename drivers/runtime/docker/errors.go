@@ -26,7 +26,7 @@ func (e engineError) Unwrap() error { return e.error }
 
 // failed says what could not be done, and whether trying again can help.
 func (r *Runtime) failed(action string, cause error) error {
-	err := fmt.Errorf("%s on the Docker engine at %s: %w", action, r.options.Address, engineError{cause})
+	err := fmt.Errorf("%s on the Docker engine at %s: %w", action, r.options.Name, engineError{cause})
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](cause)
 	switch {
 	case untrusted:

@@ -60,7 +60,7 @@ func (r *Runtime) pullFailed(image, host string, cause error) error {
 	if login.Password != "" && mentions(cause, login.Password) {
 		shown = errors.New(strings.ReplaceAll(cause.Error(), login.Password, mask))
 	}
-	err := fmt.Errorf("pull image %s on the Docker engine at %s: %w", image, r.options.Address, engineError{shown})
+	err := fmt.Errorf("pull image %s on the Docker engine at %s: %w", image, r.options.Name, engineError{shown})
 
 	denied := errdefs.IsUnauthorized(cause) || errdefs.IsPermissionDenied(cause) ||
 		mentions(cause, "unauthorized", "401 Unauthorized", "403 Forbidden", "no basic auth credentials", "access denied", "denied: ")

@@ -97,7 +97,7 @@ func (r *Runtime) create(ctx context.Context, c runtime.Component, name string) 
 	holder := inspected.Container
 	// A name that is reserved but not yet in use matches nothing, or the start of some id.
 	if errdefs.IsNotFound(err) || err == nil && (holder.Name != "/"+name || holder.Config == nil) {
-		return "", fmt.Errorf("a container named %s is just being created or removed at %s", name, r.options.Address)
+		return "", fmt.Errorf("a container named %s is just being created or removed at %s", name, r.options.Name)
 	} else if err != nil {
 		return "", r.failed("inspect "+name, err)
 	}
@@ -106,7 +106,7 @@ func (r *Runtime) create(ctx context.Context, c runtime.Component, name string) 
 		if labels[ownerLabel] != "" {
 			whose = fmt.Sprintf("of deployment %q", labels["cfydeployment"])
 		}
-		return "", fault.Permanentf("the name %s is taken at %s, by a container %s: remove that, or choose another name", name, r.options.Address, whose)
+		return "", fault.Permanentf("the name %s is taken at %s, by a container %s: remove that, or choose another name", name, r.options.Name, whose)
 	}
 	return holder.ID, nil
 }
