@@ -42,7 +42,7 @@ func (r *Runtime) Await(ctx context.Context, c runtime.Component, report func(ru
 			}
 			address := net.JoinHostPort(loopback, strconv.Itoa(rec.Port))
 			waiting := readiness(ctx, client, c.Readiness, address, rec.Started)
-			if !rec.Process.running() {
+			if !rec.Process.Running() {
 				return nil, each.exitError(ctx, rec, r.options.FailureLog)
 			}
 			if waiting != "" {

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/loopwright/loopwright/drivers/internal/proc"
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/drivers/runtime/internal/output"
 	"github.com/loopwright/loopwright/internal/fault"
@@ -52,7 +53,7 @@ func (r *Runtime) Execute(ctx context.Context, owner runtime.Owner, name string,
 		written output.Tail
 	)
 	// Under the lock, a removal either comes first or finds the script by its mark.
-	err = locked(filepath.Dir(target.dir), func() (err error) {
+	err = proc.Locked(filepath.Dir(target.dir), func() (err error) {
 		script, err = r.startScript(ctx, target, command, &written)
 		return err
 	})
@@ -67,7 +68,7 @@ func (r *Runtime) Execute(ctx context.Context, owner runtime.Owner, name string,
 	if ctx.Err() != nil {
 		return runtime.Exit{}, ctx.Err()
 	}
-	if rec, err := target.load(); err == nil && !rec.Process.running() {
+	if rec, err := target.load(); err == nil && !rec.Process.Running() {
 		return runtime.Exit{}, runtime.ErrReplicaGone
 	}
 	return exit, err
@@ -78,7 +79,7 @@ func (r *Runtime) startScript(ctx context.Context, target replica, command runti
 	switch {
 	case err != nil:
 		return nil, err
-	case !rec.Process.running():
+	case !rec.Process.Running():
 		return nil, runtime.ErrReplicaGone
 	case len(command.Arguments) == 0:
 		return nil, fault.Permanentf("the command names no program")
@@ -101,7 +102,7 @@ func (r *Runtime) startScript(ctx context.Context, target replica, command runti
 // scriptEnvironment takes secrets from the running process, since they are not on disk.
 func (r replica) scriptEnvironment(rec record) []string {
 	lines := r.environment(rec.Env, rec.Port)
-	for _, line := range environmentOf(rec.Process.PID) {
+	for _, line := range proc.Environment(rec.Process.PID) {
 		if name, _, _ := strings.Cut(line, "="); slices.Contains(rec.SecretEnv, name) {
 			lines = slices.Insert(lines, 0, line) // of two with one name the last counts, and that must be ours
 		}
@@ -137,7 +138,7 @@ func (r *Runtime) running(owner runtime.Owner) (map[string]replica, error) {
 			each := newReplica(folder, owner, entry.Name())
 			if rec, err := each.load(); err != nil {
 				return nil, err
-			} else if rec.Process.running() {
+			} else if rec.Process.Running() {
 				running[component+"/"+entry.Name()] = each
 			}
 		}

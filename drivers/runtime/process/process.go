@@ -16,8 +16,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/loopwright/loopwright/drivers/internal/proc"
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/fault"
 )
@@ -82,7 +81,7 @@ func (r *Runtime) Start(ctx context.Context, c runtime.Component) error {
 	if err := os.MkdirAll(r.folder(c), 0o700); err != nil {
 		return err
 	}
-	return locked(r.folder(c), func() error {
+	return proc.Locked(r.folder(c), func() error {
 		for _, each := range r.replicas(c) {
 			if err := each.ensure(ctx, c, r.command(c.Image), r.options.Discovery.Env(c, r.options.CAFile)); err != nil {
 				return err
@@ -99,7 +98,7 @@ func (r *Runtime) Remove(ctx context.Context, owner runtime.Owner) error {
 		return err
 	}
 	for _, folder := range folders {
-		err := locked(folder, func() error {
+		err := proc.Locked(folder, func() error {
 			entries, err := os.ReadDir(folder)
 			if err != nil {
 				return err
@@ -141,17 +140,4 @@ func (r *Runtime) replicas(c runtime.Component) []replica {
 		replicas[i] = newReplica(r.folder(c), c.Owner, strconv.Itoa(i))
 	}
 	return replicas
-}
-
-// locked keeps two attempts, one of them given up for dead, from both starting a replica.
-func locked(folder string, change func() error) error {
-	handle, err := os.Open(folder)
-	if err != nil {
-		return err
-	}
-	defer handle.Close()
-	if err := unix.Flock(int(handle.Fd()), unix.LOCK_EX); err != nil {
-		return fmt.Errorf("lock %s: %w", folder, err)
-	}
-	return change()
 }

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/loopwright/loopwright/drivers/internal/proc"
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/fault"
 )
@@ -36,10 +37,10 @@ func newReplica(folder string, owner runtime.Owner, number string) replica {
 // record is what is known of a replica's latest process.
 type record struct {
 	// Process is zero from just before the start until just after it.
-	Process identity  `json:"process"`
-	Port    int       `json:"port"`
-	Started time.Time `json:"started"`
-	Starts  int       `json:"starts"`
+	Process proc.Identity `json:"process"`
+	Port    int           `json:"port"`
+	Started time.Time     `json:"started"`
+	Starts  int           `json:"starts"`
 	// Image and Env are for scripts. Of secret variables, only the names are kept.
 	Image     string            `json:"image"`
 	Env       map[string]string `json:"env"`
@@ -77,7 +78,7 @@ func (r replica) save(rec record) error {
 // ensure starts the replica unless it is running.
 func (r replica) ensure(ctx context.Context, c runtime.Component, command []string, env map[string]string) error {
 	rec, err := r.load()
-	if err != nil || rec.Process.running() {
+	if err != nil || rec.Process.Running() {
 		return err
 	}
 	if rec.Starts > 0 {
@@ -118,19 +119,19 @@ func (r replica) environment(given map[string]string, port int) []string {
 	return lines
 }
 
-func (r replica) spawn(ctx context.Context, command, env []string) (identity, error) {
+func (r replica) spawn(ctx context.Context, command, env []string) (proc.Identity, error) {
 	output, err := os.OpenFile(r.path("output.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
-		return identity{}, err
+		return proc.Identity{}, err
 	}
 	defer output.Close()
 	// A new file, held open: an earlier process cannot write to it, and this one's end cannot race a removal.
 	if err := os.RemoveAll(r.path("exit")); err != nil {
-		return identity{}, err
+		return proc.Identity{}, err
 	}
 	exit, err := os.Create(r.path("exit"))
 	if err != nil {
-		return identity{}, err
+		return proc.Identity{}, err
 	}
 
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), command[0], command[1:]...)
@@ -138,15 +139,15 @@ func (r replica) spawn(ctx context.Context, command, env []string) (identity, er
 	// In a session of its own, it hears neither Ctrl-C nor the end of the controller.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
-		return identity{}, errors.Join(fault.Permanentf("run %s: %w", command[0], err), exit.Close())
+		return proc.Identity{}, errors.Join(fault.Permanentf("run %s: %w", command[0], err), exit.Close())
 	}
-	started, err := inspect(cmd.Process.Pid)
+	started, err := proc.Inspect(cmd.Process.Pid)
 	go func() {
 		defer exit.Close()
 		_ = cmd.Wait() // ProcessState says the same
 		_, _ = fmt.Fprint(exit, cmd.ProcessState)
 	}()
-	return started.identity, err
+	return started.Identity, err
 }
 
 func freePort(ctx context.Context) (int, error) {
