@@ -53,7 +53,7 @@ outputs:
 			assert.Equal(t, []any{"vm", each, each * machines}, []any{n.Machine, n.PerMachine, n.Instances}, name)
 		}
 		beside, _ := p.Node("beside")
-		assert.Zero(t, beside.Machine)
+		assert.Empty(t, beside.Machine)
 		assert.Zero(t, beside.PerMachine)
 	}
 }

@@ -43,7 +43,7 @@ func TestWhichMetricsHaveAProbe(t *testing.T) {
 }
 
 func TestParseReading(t *testing.T) {
-	for line, want := range map[string]float64{"42": 42, " 0.75\r\n": 0.75, "\ufeff-3": -3, "1e3\u00a0": 1000} {
+	for line, want := range map[string]float64{"42": 42, "\t0.75\r\n": 0.75, "\ufeff-3": -3, "1e3\u00a0": 1000} {
 		value, err := scaling.ParseReading(line)
 		assert.NoError(t, err, line)
 		assert.InDelta(t, want, value, 0, line)
