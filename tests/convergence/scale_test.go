@@ -47,6 +47,7 @@ func TestTwentyMegabytesReachAThousandComponents(t *testing.T) {
 			wishes = append(wishes, wish{named: []string{r.id}, instances: instances, script: true})
 		}
 		w.install(fmt.Sprint("deployment_", d), wishes...)
+		w.awaitOperations()
 	}
 	w.awaitRest()
 	require.Len(t, w.cluster.replicas.all(), 1000)
@@ -139,6 +140,7 @@ func BenchmarkOneChangeToAThousandComponents(b *testing.B) {
 	w.engine.set(r.id, r)
 	for d := range 20 {
 		w.install(fmt.Sprint("deployment_", d), wish{named: []string{r.id}, instances: components / 20})
+		w.awaitOperations()
 	}
 	w.awaitRest()
 
