@@ -102,7 +102,11 @@ func parse(written string, port int) ([]string, int, error) {
 }
 
 func single(host string) ([]string, error) {
-	if ip, err := netip.ParseAddr(strings.TrimSuffix(strings.TrimPrefix(host, "["), "]")); err == nil {
+	bare := host
+	if strings.HasPrefix(host, "[") && strings.HasSuffix(host, "]") {
+		bare = host[1 : len(host)-1]
+	}
+	if ip, err := netip.ParseAddr(bare); err == nil {
 		return span(ip, ip)
 	}
 	host = strings.TrimSuffix(host, ".")

@@ -25,8 +25,9 @@ func (d *Driver) Release(ctx context.Context, ref cloud.Ref) (bool, error) {
 		return false, err
 	}
 	if held.phase == probing {
+		// No machine has ended yet, and the Start that is probing may go on to another host.
 		if freed, err := d.pool.unclaim(ctx, held); err != nil || freed {
-			return freed, err
+			return false, err
 		}
 	}
 	err = d.reclaim(ctx, held)
