@@ -44,7 +44,7 @@ func parsePrivateKey(file []byte, passphrase string) (ssh.Signer, error) {
 	if err != nil {
 		return nil, err
 	}
-	file = indentation.ReplaceAll(file, nil)
+	file = indentation.ReplaceAll(unixText(file), nil)
 	signer, err := ssh.ParsePrivateKey(file)
 	_, locked := errors.AsType[*ssh.PassphraseMissingError](err)
 	switch {

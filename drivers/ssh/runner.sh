@@ -4,6 +4,7 @@ refuse() {
   report refused "$*"
   exit 1
 }
+await_end_of_input() { while read -r lw_line; do :; done; }
 
 # strays prints our descendants that have left the process group.
 strays() {
@@ -19,10 +20,10 @@ strays() {
 
 # watch ends the script once the input does. sshd has given the session a process group of its own.
 watch() {
-  while read -r lw_line; do :; done
+  await_end_of_input
   trap '' TERM
   lw_strays=$(strays)
-  kill -s TERM $lw_strays 0
+  kill -s TERM 0 $lw_strays
   sleep 2
   [ -z "$lw_inline" ] || rm -f "$lw_file"
   kill -s KILL $lw_strays $(strays) 0
@@ -51,16 +52,21 @@ trap : TERM
 exec 3<&0 </dev/null
 {
   watch <&3 >/dev/null 2>&1 &
-  trap : TERM
+  lw_stopping=
+  trap lw_stopping=yes TERM
   (set -- "$@" "$lw_file" && lw_export && exec "$@") 3<&-
   lw_code=$?
-  kill $! 2>/dev/null
+  # KILL, because a shell that has only just forked may swallow any other signal.
+  [ -n "$lw_stopping" ] || { kill -s KILL $! && wait $!; } 2>/dev/null
   [ -z "$lw_inline" ] || rm -f "$lw_file"
   report exit $lw_code
+  # Were we to end before the report has arrived, a sudo that logs output would drop it.
+  await_end_of_input <&3
 } 2>&1 | {
-  # A daemon may keep the pipe. Once the session is gone the second cat drains it, or a write would kill the daemon.
+  # A daemon may keep the pipe, so the relay is in the background, where it holds up no session.
+  # Once the session is gone the second cat drains the pipe, or a write would kill the daemon.
   trap '' TERM
-  cat
-  cat >/dev/null
-} 2>/dev/null 3<&-
+  exec 3<&0
+  { cat; cat >/dev/null; } <&3 &
+} 2>/dev/null
 exit
