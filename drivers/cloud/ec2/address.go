@@ -30,6 +30,7 @@ func (d *Driver) Finish(ctx context.Context, request cloud.Request, cloudID stri
 		case err != nil:
 			return "", err
 		case len(addresses) > 0:
+			allocated = false // should another worker take them all for spares, a new one is needed
 			return d.keepOneAddress(ctx, instance, addresses)
 		case !allocated:
 			allocated = true

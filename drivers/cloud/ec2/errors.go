@@ -26,7 +26,8 @@ func classify(err error) error {
 	case "VcpuLimitExceeded", "InstanceLimitExceeded", "MaxSpotInstanceCountExceeded", "AddressLimitExceeded",
 		"VolumeLimitExceeded", "MaxIOPSLimitExceeded", "NetworkInterfaceLimitExceeded", "ResourceLimitExceeded":
 		return fmt.Errorf("%w: %w", cloud.ErrQuota, err)
-	case "", "RequestExpired", "RequestTimeout", "ExpiredToken", "InvalidPaginationToken", "IncorrectState", "IncorrectInstanceState":
+	case "", "RequestExpired", "RequestTimeout", "ExpiredToken", "InvalidPaginationToken",
+		"IncorrectState", "IncorrectInstanceState", "InvalidInstanceID":
 		return err
 	}
 	_, throttled := retry.DefaultThrottleErrorCodes[code(err)]

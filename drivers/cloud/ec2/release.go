@@ -13,16 +13,17 @@ import (
 )
 
 // Release terminates the machine's instances, waits for them to end, and removes what they leave.
+// None of its errors is permanent: whatever is in the way, the machine is still to be released.
 func (d *Driver) Release(ctx context.Context, ref cloud.Ref) (ended bool, err error) {
 	instances, err := d.instancesOf(ctx, ref)
 	if err != nil {
-		return false, classify(err)
+		return false, err
 	}
 	gone := map[string]bool{}
 	var failures []error
 	for _, instance := range instances {
 		gone[aws.ToString(instance.InstanceId)] = true
-		failures = append(failures, classify(d.terminate(ctx, instance)))
+		failures = append(failures, d.terminate(ctx, instance))
 	}
 	if err := errors.Join(failures...); err != nil {
 		return false, err
@@ -66,14 +67,14 @@ func (d *Driver) removeParts(ctx context.Context, id string, gone map[string]boo
 	return converge(ctx, func() (string, error) {
 		parts, err := d.parts(ctx, d.machineLabels(id))
 		if len(parts) == 0 {
-			return "", classify(err)
+			return "", err
 		}
 		var failures []error
 		for _, part := range parts {
 			switch {
 			case part.holder == "":
 				if err := part.remove(ctx); !unsettled(err) {
-					failures = append(failures, classify(err))
+					failures = append(failures, err)
 				}
 			case !gone[part.holder]:
 				failures = append(failures, fmt.Errorf("%s is attached to instance %s, which EC2 does not show as this machine's; if that lasts, detach it", part.id, part.holder))

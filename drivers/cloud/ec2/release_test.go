@@ -2,6 +2,7 @@ package ec2_test
 
 import (
 	"context"
+	"sync"
 	"testing"
 
 	ec2sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/loopwright/loopwright/drivers/cloud"
 	"github.com/loopwright/loopwright/drivers/cloud/ec2"
+	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/tests/testbed/ec2test"
 )
 
@@ -96,6 +98,7 @@ func TestAProtectedInstanceIsLeftWhole(t *testing.T) {
 	before := s.Objects()
 	_, err := s.driver.Release(t.Context(), ref)
 	assert.ErrorContains(t, err, ref.CloudID+" is protected; turn off its termination protection")
+	assert.False(t, fault.IsPermanent(err), "the protection can be lifted")
 	assert.Equal(t, before, s.Objects())
 
 	protect(false)
@@ -178,6 +181,20 @@ func TestSpareAddressesAreAllReleased(t *testing.T) {
 	s.Settle()
 	assert.True(t, s.release(ref))
 	assert.Empty(t, s.Objects())
+}
+
+func TestSimultaneousFinishesLeaveOneAddress(t *testing.T) {
+	s := newSite(t)
+	request := s.request()
+	ref := s.start(request)
+	bare := len(s.Objects())
+	var workers sync.WaitGroup
+	for range 3 {
+		workers.Go(func() { assert.NoError(t, s.driver.Finish(t.Context(), request, ref.CloudID)) })
+	}
+	workers.Wait()
+	assert.Len(t, s.Objects(), bare+1)
+	assert.NotEmpty(t, s.find(ref).PublicAddress)
 }
 
 func TestFinishWaitsForItsAddressToShow(t *testing.T) {
