@@ -156,7 +156,7 @@ var unavailable = sync.OnceValue(func() error {
 	if _, err := os.Stat(filepath.Join(tools.Dir(), "sshd/usr/sbin/sshd")); err != nil {
 		return fmt.Errorf("run .ci/install: %w", err)
 	}
-	if out, err := exec.Command("unshare", append(namespaces(), "true")...).CombinedOutput(); err != nil { //nolint:noctx // ends at once
+	if out, err := exec.Command("unshare", append(namespaces(), "true")...).CombinedOutput(); err != nil {
 		return fmt.Errorf("they need root, to make namespaces: %w: %s", err, out)
 	}
 	return nil
