@@ -28,7 +28,9 @@ import (
 func TestMain(m *testing.M) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	var err error
-	switch arguments := append(os.Args[1:], ""); arguments[0] {
+	var arguments [3]string
+	copy(arguments[:], os.Args[1:])
+	switch arguments[0] {
 	case "serve":
 		err = local.Serve(ctx, arguments[1])
 	case "start":
