@@ -45,6 +45,8 @@ type Site struct {
 	Secrets   *secrets.Vault
 	Runtimes  Runtimes
 	Clouds    clouds.Clouds
+	// SampleInterval is how often the metrics of machines are read.
+	SampleInterval time.Duration
 	// DMaaP is nil, and Postgres empty, unless the configuration names them.
 	DMaaP    dmaap.Controller
 	Postgres pgaas.Servers

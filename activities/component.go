@@ -42,7 +42,7 @@ func draftComponent(d *draft) {
 	switch {
 	case d.node.Machine != "":
 		pool = SSHPool
-		d.host, err = d.site.Runtimes.Docker.OnMachine(machineTarget+d.node.Machine, "", nil)
+		d.host, err = d.site.Clouds.PlannedDocker(d.node.Machine)
 	case c.ForDocker:
 		d.host, err = d.plannedDockerHost()
 	case c.Image != "": // otherwise it is missing, which is already noted, or only known at run time
@@ -111,7 +111,7 @@ func (s *step) placedComponent(ctx context.Context) (c nodes.Component, host run
 	case node.Machine != "":
 		var on *session
 		if on, err = s.connectToHost(ctx, node); err == nil {
-			host, err = on.engine()
+			host, err = on.Docker()
 		}
 	case c.ForDocker:
 		host, err = s.dockerHost(ctx, node)

@@ -28,8 +28,6 @@ type DockerHosts struct {
 	Named map[string]DockerHost
 	// Containerized names the host that runs containerized types for which there is no cluster.
 	Containerized string
-	// OnMachine returns the engine that dial leads to, with the given Target and its ports reached at host.
-	OnMachine func(target, host string, dial func(context.Context) (net.Conn, error)) (runtime.Runtime, error)
 	// Discovered, unless nil, reaches the hosts that are only in the service catalog.
 	Discovered interface {
 		// At returns the engine on a host.

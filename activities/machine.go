@@ -70,8 +70,14 @@ func draftMachine(d *draft) {
 		return
 	}
 	wanted := read(d, nodes.DecodeMachine)
-	if _, err := d.site.Clouds.Template(wanted.Cloud, wanted.Template); err != nil && wanted.Template != "" {
+	if _, err := d.site.Clouds.Template(wanted.Cloud, wanted.Template); err != nil && wanted.Cloud != "" && wanted.Template != "" {
 		d.Problemf("%v", err)
+	}
+	for _, rule := range wanted.Scaling.Rules {
+		if _, sampled := rule.Probe(false); sampled && rule.Window < 3*d.site.SampleInterval {
+			d.Warningf("its rule on %s will not fire: a window of %s holds fewer than three samples at the machines.watch_interval of %s",
+				rule.Metric, rule.Window, d.site.SampleInterval)
+		}
 	}
 	step := newStep(ProvisionMachine, WorkflowPool, d.instance, "Provision machine %s", label(d.instance))
 	step.IsWorkflow = true

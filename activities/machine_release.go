@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"go.temporal.io/sdk/activity"
 
 	"github.com/loopwright/loopwright/internal/clock"
+	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/fleet"
 	"github.com/loopwright/loopwright/internal/store"
@@ -97,7 +97,10 @@ func (s *step) removeFromCloud(ctx context.Context, m fleet.Machine) (fleet.Mach
 	return m, s.fleet.Ended(ctx, m.ID)
 }
 
-func onMachine(r store.Resource) bool { return strings.HasPrefix(r.Target, machineTarget) }
+func onMachine(r store.Resource) bool {
+	_, on := clouds.MachineOf(r.Target)
+	return on
+}
 
 // leaveToMachine turns the failure to undo something on a machine into a warning.
 // It must not hold back the machine's release, which takes it away in any case.

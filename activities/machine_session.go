@@ -17,12 +17,8 @@ import (
 	"github.com/loopwright/loopwright/internal/store"
 )
 
-const (
-	// machineTarget, with a machine's id, is the target of all that is made on that machine.
-	machineTarget = "machine "
-	// Of a script's output, the first lines become events as they come, and the last ones when it ends.
-	firstLines, lastLines = 200, 50
-)
+// Of a script's output, the first lines become events as they come, and the last ones when it ends.
+const firstLines, lastLines = 200, 50
 
 var errMachineGone = fault.Permanent(errors.New("its machine is dead or released"))
 

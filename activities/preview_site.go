@@ -4,7 +4,6 @@ import (
 	"github.com/loopwright/loopwright/drivers/dmaap"
 	"github.com/loopwright/loopwright/drivers/pgaas"
 	"github.com/loopwright/loopwright/drivers/runtime"
-	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
@@ -21,7 +20,7 @@ func (p *Planner) Equipped(planned *plan.Plan) *Planner {
 	runtimes.Clusters = map[string]runtime.Runtime{}
 	equipped.site.Postgres = nil
 	wantedClouds := map[string]config.Cloud{}
-	equipped.site.Clouds = clouds.Clouds{Settings: wantedClouds}
+	equipped.site.Clouds.Settings = wantedClouds
 	needServer := func(name pgaas.Address) {
 		equipped.site.Postgres = append(equipped.site.Postgres, pgaas.Server{Name: name})
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/loopwright/loopwright/drivers/runtime"
+	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/store"
@@ -70,12 +71,12 @@ func within(file, folder string) bool {
 
 // runtimeAt finds the runtime that a component was made on.
 func (s *step) runtimeAt(ctx context.Context, r store.Resource) (runtime.Runtime, error) {
-	if machineID, found := strings.CutPrefix(r.Target, machineTarget); found {
+	if machineID, found := clouds.MachineOf(r.Target); found {
 		on, err := s.connect(ctx, machineID)
 		if err != nil {
 			return nil, err
 		}
-		return on.engine()
+		return on.Docker()
 	}
 	runtimes := s.site.Runtimes
 	all := slices.Collect(maps.Values(runtimes.Clusters))

@@ -3,12 +3,10 @@ package activities
 import (
 	"context"
 	"errors"
-	"net"
 	"slices"
-	"strings"
 
-	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/drivers/ssh"
+	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
@@ -69,7 +67,7 @@ func (s *step) runStage(ctx context.Context, stage stage) error {
 	if err != nil {
 		return err
 	}
-	if err := s.note(ctx, creation{kind: stage.kind, name: label(s.instance), target: machineTarget + on.machine.ID}); err != nil {
+	if err := s.note(ctx, creation{kind: stage.kind, name: label(s.instance), target: clouds.TargetOn(on.machine.ID)}); err != nil {
 		return err
 	}
 	for _, operation := range scriptedOf(node, stage.operations) {
@@ -86,8 +84,9 @@ func (s *step) undoStage(ctx context.Context, stage stage, r store.Resource) (fa
 	if err != nil {
 		return err
 	}
+	machineID, _ := clouds.MachineOf(r.Target)
 	for _, operation := range scriptedOf(node, stage.undoing) {
-		on, err := s.connect(ctx, strings.TrimPrefix(r.Target, machineTarget))
+		on, err := s.connect(ctx, machineID)
 		if err != nil {
 			return err
 		}
@@ -109,11 +108,4 @@ func (on *session) operate(ctx context.Context, node plan.Node, operation string
 		return true, on.run(ctx, operation, ssh.Script{Inline: script.Inline, Path: script.Path, Env: script.Env, Sudo: script.Sudo})
 	})
 	return err
-}
-
-// engine returns the Docker engine of the session's machine, reached through SSH.
-func (on *session) engine() (runtime.Runtime, error) {
-	return on.step.site.Runtimes.Docker.OnMachine(machineTarget+on.machine.ID, on.Host, func(ctx context.Context) (net.Conn, error) {
-		return on.DialSocket(ctx, on.Template.DockerSocket)
-	})
 }

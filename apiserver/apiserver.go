@@ -16,6 +16,7 @@ import (
 	"github.com/loopwright/loopwright/apiserver/deployments"
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/apiserver/inventory"
+	"github.com/loopwright/loopwright/apiserver/machines"
 	policyapi "github.com/loopwright/loopwright/apiserver/policy"
 	"github.com/loopwright/loopwright/apiserver/policyengine"
 	v1 "github.com/loopwright/loopwright/apiserver/v1"
@@ -39,6 +40,8 @@ type Options struct {
 	Delivery  *delivery.Inbox
 	// DeliveryURL leads to the workflow that delivers policies, in Temporal's Web UI.
 	DeliveryURL string
+	// Machines needs no Desk of its own.
+	Machines machines.API
 	// Catalog holds the built-in Inventory. It is nil when an external one is used.
 	Catalog *database.DB
 	// Checks names the systems that /servicehealth asks.
@@ -68,7 +71,9 @@ func newRouter(o Options) (*gin.Engine, error) {
 	})
 	policyapi.Register(router, policyapi.Options{Engine: o.Policies, Inbox: o.Delivery, Instance: instance})
 	v1.Register(router, o.Desk, o.Planner, v1.Policies{Engine: engine, Store: editable, Inbox: o.Delivery, WorkflowURL: o.DeliveryURL}, o.WorkflowURL)
-	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description()}
+	o.Machines.Desk = o.Desk
+	machines.Register(router, o.Machines, links)
+	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description(), machines.Description()}
 	if o.Catalog != nil {
 		inventory.Register(router, o.Catalog, links)
 		descriptions = append(descriptions, inventory.Description())

@@ -1,4 +1,4 @@
-// Package examples holds the files of the example control loop, so that the demo
+// Package examples holds the files of the examples, so that the demo
 // runs from any folder.
 package examples
 
@@ -13,6 +13,10 @@ var (
 	strictPolicy string
 	//go:embed measurement.json
 	measurement string
+	//go:embed machines/site.yaml
+	machineSite string
+	//go:embed machines/blueprint.yaml
+	machineBlueprint string
 )
 
 // Blueprint returns tca.yaml, which installs the sample TCA with its policy.
@@ -28,3 +32,9 @@ func StrictPolicy() []byte { return []byte(strictPolicy) }
 // Measurement returns measurement.json, a VES event that crosses the policy's
 // threshold but not the fall-back.
 func Measurement() []byte { return []byte(measurement) }
+
+// MachineSite returns machines/site.yaml, a configuration with a local cloud on which every first attempt times out.
+func MachineSite() []byte { return []byte(machineSite) }
+
+// MachineBlueprint returns machines/blueprint.yaml, which installs a node on a machine of that cloud.
+func MachineBlueprint() []byte { return []byte(machineBlueprint) }

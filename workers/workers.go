@@ -25,10 +25,9 @@ func Run(ctx context.Context, temporal client.Client, steps *activities.Activiti
 		activities.WorkflowPool, activities.PolicyPool, activities.RuntimePool, activities.ServicePool, activities.MachinePool, activities.SSHPool,
 	} {
 		w := worker.New(temporal, pool, worker.Options{
-			DisableWorkflowWorker: pool != activities.WorkflowPool,
-			WorkerStopTimeout:     stopGrace,
-			// By default a step would learn of its cancellation only after 8 seconds.
-			MaxHeartbeatThrottleInterval: time.Second,
+			DisableWorkflowWorker:        pool != activities.WorkflowPool,
+			WorkerStopTimeout:            stopGrace,
+			MaxHeartbeatThrottleInterval: heartbeatInterval(pool),
 		})
 		if pool == activities.WorkflowPool {
 			workflows.Register(w)
@@ -44,4 +43,13 @@ func Run(ctx context.Context, temporal client.Client, steps *activities.Activiti
 		})
 	}
 	return group.Wait()
+}
+
+// heartbeatInterval is how soon a step learns of its cancellation. It is also how long
+// Temporal may take to answer before the step is stopped, which costs most in the middle of a script.
+func heartbeatInterval(pool string) time.Duration {
+	if pool == activities.SSHPool || pool == activities.PolicyPool {
+		return 3 * time.Second
+	}
+	return time.Second
 }

@@ -15,6 +15,8 @@ const (
 	longestBackoff = 5 * time.Minute
 	// quotaPatience multiplies the backoff: a quota is raised by people.
 	quotaPatience = 6
+	// windDown lets a step end by itself once its attempt has timed out.
+	windDown = 5 * time.Minute
 	// releaseTimeout is a backstop. The step has a deadline of its own.
 	releaseTimeout = 30 * time.Minute
 	// partingTries is how often a cancelled workflow tries its release, before it leaves that to its operation's undo.
@@ -88,7 +90,7 @@ func (p provisioning) bringUp(ctx workflow.Context, attempt activities.MachineAt
 	} {
 		err := attemptCtx.Err()
 		if err == nil {
-			err = p.run(attemptCtx, step.activity, step.pool, step.title, attempt.Timeout, 0)
+			err = p.run(attemptCtx, step.activity, step.pool, step.title, attempt.Timeout+windDown, 0)
 		}
 		switch {
 		case err == nil:

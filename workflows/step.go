@@ -2,7 +2,6 @@ package workflows
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	enumspb "go.temporal.io/api/enums/v1"
@@ -26,7 +25,7 @@ func runStep(ctx workflow.Context, operationID string, step activities.Step, tim
 
 func runChild(ctx workflow.Context, o activities.Operation, step activities.Step) error {
 	return workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
-		WorkflowID:            fmt.Sprintf("%s:%.200s:%d", ID(o), step.Node, step.Instance),
+		WorkflowID:            ChildID(o, step.Node, step.Instance),
 		TaskQueue:             step.Pool,
 		StaticSummary:         step.Title,
 		TypedSearchAttributes: searchAttributes(o),

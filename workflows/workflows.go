@@ -8,6 +8,7 @@ package workflows
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 
 	enumspb "go.temporal.io/api/enums/v1"
@@ -44,6 +45,16 @@ func Register(registry interface {
 // ID returns the id of an operation's workflow.
 func ID(o activities.Operation) string {
 	return o.DeploymentID + ":" + o.Kind + ":" + o.ID
+}
+
+// ChildID returns the id of the workflow that an operation starts for one instance of a node.
+func ChildID(o activities.Operation, node string, instance int) string {
+	// An id has at most 1,000 bytes, and a node's name no such limit.
+	const maxNodeBytes = 200
+	if len(node) > maxNodeBytes {
+		node = fmt.Sprintf("%x", sha256.Sum256([]byte(node)))
+	}
+	return fmt.Sprintf("%s:%s:%d", ID(o), node, instance)
 }
 
 // Start starts an operation's workflow, unless it is running already. Starting

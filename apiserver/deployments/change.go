@@ -3,7 +3,6 @@ package deployments
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -81,10 +80,8 @@ func (a *api) uninstall(c *gin.Context) error {
 }
 
 func (a *api) answer(c *gin.Context, o store.Operation, err error) error {
-	if refusal, ok := errors.AsType[*admission.RefusalError](err); ok {
-		return web.Errorf(statusOf(refusal.Reason), "%s", refusal.Message)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return web.Refusal(err)
 	}
 	c.JSON(http.StatusAccepted, struct {
 		RequestID string         `json:"requestId"`
@@ -92,15 +89,4 @@ func (a *api) answer(c *gin.Context, o store.Operation, err error) error {
 		Warnings  []string       `json:"warnings,omitempty"`
 	}{web.RequestID(c), a.linksOf(c, o), o.Warnings})
 	return nil
-}
-
-func statusOf(reason admission.Reason) int {
-	return map[admission.Reason]int{
-		admission.Invalid:              http.StatusBadRequest,
-		admission.Unknown:              http.StatusNotFound,
-		admission.Conflict:             http.StatusConflict,
-		admission.Deactivated:          http.StatusUnprocessableEntity,
-		admission.InventoryFailed:      http.StatusBadGateway,
-		admission.InventoryUnreachable: http.StatusGatewayTimeout,
-	}[reason]
 }

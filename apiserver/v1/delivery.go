@@ -27,7 +27,7 @@ type Policies struct {
 
 func (p Policies) list(c *gin.Context) error {
 	ctx := c.Request.Context()
-	limit, err := pageSize(c)
+	limit, err := web.PageSize(c)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (p Policies) list(c *gin.Context) error {
 	}
 	c.JSON(http.StatusOK, struct {
 		Policies []delivery.Summary `json:"policies"`
-		Next     string             `json:"next,omitempty"`
+		Next     string             `json:"next_after,omitempty"`
 	}{summaries, next})
 	return nil
 }
@@ -71,7 +71,7 @@ func (p Policies) completeUnused(ctx context.Context, s *delivery.Summary) error
 
 func (p Policies) get(c *gin.Context) error {
 	ctx, id := c.Request.Context(), c.Param("id")
-	limit, err := pageSize(c)
+	limit, err := web.PageSize(c)
 	if err != nil {
 		return err
 	}

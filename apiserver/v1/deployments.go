@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -13,11 +12,7 @@ import (
 	"github.com/loopwright/loopwright/internal/store"
 )
 
-const (
-	defaultPageSize  = 100
-	maxPageSize      = 1000
-	recentOperations = 20
-)
+const recentOperations = 20
 
 type deploymentSummary struct {
 	ID            string      `json:"id"`
@@ -50,16 +45,8 @@ func summarize(d store.Deployment) deploymentSummary {
 	return deploymentSummary{ID: d.ID, ServiceTypeID: d.ServiceTypeID, State: d.State, CreatedAt: d.CreatedAt}
 }
 
-func pageSize(c *gin.Context) (int, error) {
-	limit, err := strconv.Atoi(c.DefaultQuery("limit", strconv.Itoa(defaultPageSize)))
-	if err != nil || limit < 1 || limit > maxPageSize {
-		return 0, web.Errorf(http.StatusBadRequest, "limit must be a number from 1 to %d", maxPageSize)
-	}
-	return limit, nil
-}
-
 func (a *api) listDeployments(c *gin.Context) error {
-	limit, err := pageSize(c)
+	limit, err := web.PageSize(c)
 	if err != nil {
 		return err
 	}

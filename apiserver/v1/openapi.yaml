@@ -385,7 +385,7 @@ components:
       required: [policies]
       properties:
         policies: {type: array, items: {$ref: "#/components/schemas/PolicyStatus"}}
-        next: {type: string}
+        next_after: {type: string}
     PolicyDetail:
       allOf:
         - $ref: "#/components/schemas/PolicyStatus"
@@ -407,7 +407,7 @@ components:
         behind_count: {type: integer}
         last_catch_up: {type: string, format: date-time, description: When a catch-up last succeeded.}
         components: {type: array, items: {$ref: "#/components/schemas/PolicyHolder"}}
-        next: {type: string}
+        next_after: {type: string}
     PolicyRevisionName: {type: string, pattern: "^[0-9a-f]{12}$", description: The start of the digest of a policy's content.}
     PolicyHolder:
       type: object

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"os"
 	"os/signal"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopwright/loopwright/examples"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/demo"
 	"github.com/loopwright/loopwright/internal/sampletca"
@@ -24,28 +26,33 @@ func demoCommand() *cobra.Command {
 		exit  bool
 	)
 	cmd := &cobra.Command{
-		Use:     "demo",
-		Short:   "Serve, and run an example control loop as CLAMP would",
-		Example: "  loopwright demo\n  loopwright demo --exit",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Use:       "demo [machines]",
+		Short:     "Serve, and run an example control loop as CLAMP would, or provision a machine",
+		Example:   "  loopwright demo\n  loopwright demo --exit\n  loopwright demo machines",
+		ValidArgs: []string{"machines"},
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, args []string) error {
 			settings, err := flags.loadConfig()
 			if err != nil {
 				return err
 			}
-			if err := mapSampleImage(&settings); err != nil {
+			name, example, equip := "demo-", demo.Loop(), mapSampleImage
+			if len(args) > 0 {
+				name, example, equip = "demo-machines-", demo.Machines(), addSampleCloud
+			}
+			if err := equip(&settings); err != nil {
 				return err
 			}
 			if flags.dataDir == "" {
 				// Demos on different ports can then run side by side.
 				_, port, _ := net.SplitHostPort(flags.listen)
-				flags.dataDir = defaultDataDir("demo-" + port)
+				flags.dataDir = defaultDataDir(name + port)
 			}
 			// A reader that stops early, such as head, must not keep the demo from cleaning up.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 			return runServer(cmd.Context(), flags, settings, log, func(ctx context.Context, l *listeners) error {
-				return demo.Run(ctx, demo.Options{
+				return demo.Run(ctx, example, demo.Options{
 					API: localURL(l.api), ConfigBinding: localURL(l.cbs), UI: localURL(l.ui),
 					DataDir: flags.dataDir, Exit: exit, Out: cmd.OutOrStdout(),
 				})
@@ -67,6 +74,16 @@ func mapSampleImage(settings *config.Config) error {
 		settings.Process.Images = map[string]config.Program{}
 	}
 	settings.Process.Images[demo.Image] = config.Program{Command: []string{self, sampleTCAName}}
+	return nil
+}
+
+func addSampleCloud(settings *config.Config) error {
+	sample, err := config.Parse("site.yaml", examples.MachineSite())
+	if err != nil {
+		return err
+	}
+	maps.Copy(sample.Clouds, settings.Clouds)
+	settings.Clouds = sample.Clouds
 	return nil
 }
 

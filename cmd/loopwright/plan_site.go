@@ -25,6 +25,7 @@ func offlineSite(configFile string) (_ preview.Site, err error) {
 		}
 	}
 	s.Runtimes.HostPaths, s.Clouds.Settings = s.settings.Volumes.AllowedHostPaths, s.settings.Clouds
+	s.SampleInterval = s.settings.Machines.WatchInterval
 	if s.cbs.componentsUseTLS = s.settings.ConfigBinding.ComponentsUseTLS; s.cbs.componentsUseTLS {
 		if s.cbs.CAPEM, err = offlineCA(s.settings.ConfigBinding); err != nil {
 			return preview.Site{}, err

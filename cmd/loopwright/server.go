@@ -17,6 +17,7 @@ import (
 	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/apiserver"
 	"github.com/loopwright/loopwright/apiserver/configbinding"
+	"github.com/loopwright/loopwright/apiserver/machines"
 	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/kv/lastknown"
 	"github.com/loopwright/loopwright/internal/admission"
@@ -73,14 +74,15 @@ func runServer(ctx context.Context, flags serverFlags, settings config.Config, l
 	if err != nil {
 		return err
 	}
-	if s.site, err = newSite(settings, db, newInbox(settings, db, log), vault, s.dir.processes(), s.binding); err != nil {
+	machineClouds, err := newClouds(settings, s.store.Installation(), db, vault, s.dir)
+	if err != nil {
+		return err
+	}
+	if s.site, err = newSite(settings, db, newInbox(settings, db, log), vault, machineClouds, s.dir.processes(), s.binding); err != nil {
 		return err
 	}
 	if s.served = s.site.KV; settings.Consul != nil {
 		s.site.KV, s.served = lastknown.New(s.site.KV, log)
-	}
-	if s.site.Clouds, err = newClouds(settings, s.store.Installation(), db, vault, s.dir); err != nil {
-		return err
 	}
 
 	// Temporal binds its port by itself.
@@ -152,6 +154,9 @@ func (s *server) handlers(steps *activities.Activities) (map[net.Listener]http.H
 		Planner: steps.Planner, Policies: s.site.Policies, Delivery: s.site.inbox, Catalog: s.site.catalog, PublicURL: s.settings.API.PublicURL, Log: s.log,
 		PolicyAPI:   cmp.Or(s.settings.Policy.Engine, &config.Engine{}).API,
 		DeliveryURL: localURL(s.listeners.ui) + embedded.WorkflowPath(workflows.PolicyUpdate),
+		Machines: machines.API{Fleet: fleet.New(s.site.db), Clouds: s.site.Clouds, WorkflowURL: func(o store.Operation, of store.Instance) string {
+			return localURL(s.listeners.ui) + embedded.WorkflowPath(workflows.ChildID(activities.Identify(o), of.Node, of.Number))
+		}},
 		Checks: map[string]func(context.Context) error{
 			"store": s.store.Ping, "inventory": s.site.Inventory.Ping, "key_value_store": s.site.KV.Ping,
 			"temporal": func(ctx context.Context) error {

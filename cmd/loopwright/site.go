@@ -13,6 +13,7 @@ import (
 	"github.com/loopwright/loopwright/drivers/kv/consul"
 	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
 	"github.com/loopwright/loopwright/internal/certs"
+	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/delivery"
@@ -35,9 +36,10 @@ type site struct {
 	cbs      binding
 }
 
-func newSite(settings config.Config, db *database.DB, inbox *delivery.Inbox, vault *secrets.Vault, processDir string, cbs binding) (*site, error) {
+func newSite(settings config.Config, db *database.DB, inbox *delivery.Inbox, vault *secrets.Vault, machineClouds clouds.Clouds, processDir string, cbs binding) (*site, error) {
 	s := &site{settings: settings, db: db, inbox: inbox, cbs: cbs}
 	s.Secrets, s.Runtimes.HostPaths = vault, settings.Volumes.AllowedHostPaths
+	s.Clouds, s.SampleInterval = machineClouds, settings.Machines.WatchInterval
 	return s, errors.Join(s.addInventory(), s.addPolicies(), s.addKeys(),
 		s.addProcesses(processDir), s.addClusters(), s.addDocker(), s.addDMaaP(), s.addPostgres())
 }

@@ -37,7 +37,9 @@ func (s *site) addDocker() (err error) {
 		hosts.Discovered = docker.Fleet{Port: cmp.Or(discover.Port, dockerTLSPort), Options: options}
 	}
 	s.Runtimes.Docker = hosts
-	return err
+	onMachines, machinesErr := s.dockerOptions("clouds", config.DockerAccess{})
+	s.Clouds.Docker = onMachines
+	return errors.Join(err, machinesErr)
 }
 
 func (s *site) dockerOptions(key string, access config.DockerAccess) (options docker.Options, err error) {

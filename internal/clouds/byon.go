@@ -50,6 +50,9 @@ func (c *Cloud) clean(ctx context.Context, templateName string, machine cloud.Ma
 		return err
 	}
 	defer shell.Close()
+	if err := shell.purgeContainers(ctx); err != nil {
+		return err
+	}
 	template := shell.Template
 	if script := template.CleanScript; script != nil {
 		// An earlier clean may have taken the script away, or the install may never have brought it.

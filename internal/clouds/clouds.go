@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/loopwright/loopwright/drivers/cloud"
+	"github.com/loopwright/loopwright/drivers/runtime/docker"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/fault"
@@ -24,7 +25,9 @@ import (
 // Clouds is a site's clouds. With only Settings it can tell what exists, but not Open it.
 type Clouds struct {
 	Settings map[string]config.Cloud
-	home     Home
+	// Docker holds the options that the engines on all machines share.
+	Docker docker.Options
+	home   Home
 	// drivers holds the last one built for each cloud, with its tokens and connections.
 	drivers *sync.Map
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/loopwright/loopwright/drivers/cloud"
 	"github.com/loopwright/loopwright/drivers/cloud/ec2"
 	"github.com/loopwright/loopwright/drivers/cloud/local"
+	"github.com/loopwright/loopwright/drivers/cloud/openstack"
 	"github.com/loopwright/loopwright/internal/certs"
 	"github.com/loopwright/loopwright/internal/config"
 )
@@ -16,9 +17,10 @@ type builder func(all Clouds, name string, settings config.Cloud) (cloud.Driver,
 // builders is where a new driver is added.
 func builders() map[string]builder {
 	return map[string]builder{
-		config.BYONDriver:  buildBYON,
-		config.LocalDriver: buildLocal,
-		config.EC2Driver:   buildEC2,
+		config.BYONDriver:      buildBYON,
+		config.LocalDriver:     buildLocal,
+		config.EC2Driver:       buildEC2,
+		config.OpenStackDriver: buildOpenStack,
 	}
 }
 
@@ -35,5 +37,18 @@ func buildEC2(all Clouds, _ string, settings config.Cloud) (cloud.Driver, error)
 	return ec2.New(ec2.Options{
 		Installation: all.home.Installation, Region: account.Region, Endpoint: account.Endpoint, TLS: trusted,
 		AccessKeyID: account.AccessKeyID, SecretAccessKey: account.SecretAccessKey, SessionToken: account.SessionToken,
+	})
+}
+
+func buildOpenStack(all Clouds, _ string, settings config.Cloud) (cloud.Driver, error) {
+	account := settings.OpenStack
+	trusted, err := certs.Trust("openstack", account.CAFile)
+	if err != nil {
+		return nil, err
+	}
+	return openstack.New(openstack.Options{
+		Installation: all.home.Installation, AuthURL: account.AuthURL, Region: account.Region, TLS: trusted,
+		Domain: account.Domain, Project: account.Project, Username: account.Username, Password: account.Password,
+		ApplicationCredentialID: account.ApplicationCredentialID, ApplicationCredentialSecret: account.ApplicationCredentialSecret,
 	})
 }

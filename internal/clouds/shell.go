@@ -25,7 +25,10 @@ type Shell struct {
 	Host    string
 	Windows bool
 	// Template has its variables resolved.
-	Template  config.MachineTemplate
+	Template config.MachineTemplate
+
+	all       Clouds
+	machineID string
 	directory string
 }
 
@@ -41,6 +44,7 @@ func (c *Cloud) Connect(ctx context.Context, templateName, machineID string, mac
 		return nil, err
 	}
 	shell := &Shell{Host: cmp.Or(machine.PrivateAddress, machine.PublicAddress), Windows: template.OS == "windows", Template: template}
+	shell.all, shell.machineID = c.all, machineID
 	if template.SSH.Address == "public" {
 		shell.Host = cmp.Or(machine.PublicAddress, machine.PrivateAddress)
 	}

@@ -19,6 +19,11 @@ func Load(path string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
+	return Parse(path, data)
+}
+
+// Parse is Load for a file that has been read. Its relative paths count from the folder of path.
+func Parse(path string, data []byte) (Config, error) {
 	c := Default()
 	root, syntax := yamlfile.Read(data)
 	if syntax != nil {

@@ -95,7 +95,7 @@ func (t *tx) subjects(batch int64) []string {
 // queueAll queues the subjects that a query selects. Its arguments begin at $4.
 func (t *tx) queueAll(kind Kind, due int64, query string, args ...any) {
 	t.exec(`INSERT INTO policy_work (kind, subject, due_at, queued_at)
-		WITH chosen (subject) AS (`+query+`) SELECT DISTINCT $1, subject, $2, $3 FROM chosen WHERE TRUE
+		WITH chosen (subject) AS (`+query+`) SELECT DISTINCT $1, subject, CAST($2 AS BIGINT), CAST($3 AS BIGINT) FROM chosen WHERE TRUE
 		ON CONFLICT (kind, subject) DO UPDATE SET again = 1, attempts = 0, queued_at = excluded.queued_at,
 			due_at = CASE WHEN excluded.due_at < policy_work.due_at THEN excluded.due_at ELSE policy_work.due_at END`,
 		append([]any{kind, due, t.now}, args...)...)

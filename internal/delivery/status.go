@@ -115,7 +115,7 @@ type Detail struct {
 	Summary
 	LastCatchUp time.Time `json:"last_catch_up,omitzero"`
 	Components  []Holder  `json:"components"`
-	Next        string    `json:"next,omitempty"`
+	Next        string    `json:"next_after,omitempty"`
 }
 
 // Detail describes any id. One that the ledger does not know has no components and was never checked.

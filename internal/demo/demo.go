@@ -1,10 +1,9 @@
-// Package demo runs the example control loop against a server, over HTTP as
+// Package demo runs an example against a server, over HTTP as
 // CLAMP would, and narrates it.
 package demo
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -12,23 +11,20 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/loopwright/loopwright/examples"
 	"github.com/loopwright/loopwright/internal/outbound"
 )
 
-// Image is what the example blueprint runs. The server must map it to the sample TCA.
-const Image = "loopwright.example/sample-tca:1"
+const uninstallPatience = 2 * time.Minute
 
-const (
-	deploymentID   = "demo-tca"
-	deploymentPath = "/dcae-deployments/" + deploymentID
-	// secondPath is the deployment that the demo suggests.
-	secondPath = "/dcae-deployments/demo-second"
-	policyID   = "sample.Config_MS_cpu"
-	policyPath = "/api/v1/policies/" + policyID
+// Example is a story to play.
+type Example struct {
+	// deployments are the routes of all that it installs or suggests.
+	deployments []string
+	acts        []act
+	suggest     func(*demo)
+}
 
-	uninstallPatience = 2 * time.Minute
-)
+type act func(*demo, context.Context) error
 
 // Options say where the server is, and how the demo ends.
 type Options struct {
@@ -43,22 +39,24 @@ type Options struct {
 
 type demo struct {
 	Options
-	api   *outbound.Client
-	steps int
+	example Example
+	api     *outbound.Client
+	steps   int
 
 	typeID       string
+	operationID  string
 	workflowURL  string
 	component    string
 	componentURL string
 }
 
-// Run plays the example. However it ends, it uninstalls what it installed.
-func Run(ctx context.Context, options Options) error {
-	d := &demo{Options: options, api: outbound.New("Loopwright", outbound.Endpoint{URL: options.API})}
+// Run plays an example. However it ends, it uninstalls what it installed.
+func Run(ctx context.Context, example Example, options Options) error {
+	d := &demo{Options: options, example: example, api: outbound.New("Loopwright", outbound.Endpoint{URL: options.API})}
 	d.say("Loopwright is up, with an embedded Temporal server. Its state is in %s", d.DataDir)
 	err := d.play(ctx)
 	if err == nil && !d.Exit {
-		d.suggest()
+		example.suggest(d)
 		<-ctx.Done()
 	} else if ctx.Err() != nil && !d.Exit {
 		err = nil // Ctrl-C is how the demo is meant to end
@@ -76,18 +74,18 @@ func (d *demo) play(ctx context.Context) error {
 	if err := d.uninstall(ctx, "Uninstall what an interrupted demo left running"); err != nil {
 		return err
 	}
-	for _, act := range []func(context.Context) error{d.registerType, d.createPolicy, d.install, d.measure, d.tighten, d.measure} {
-		if err := act(ctx); err != nil {
+	for _, act := range d.example.acts {
+		if err := act(d, ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *demo) registerType(ctx context.Context) error {
-	d.step("Register the blueprint of a threshold-crossing analytics (TCA) component", "POST /dcae-service-types")
+func (d *demo) registerType(ctx context.Context, what, name string, blueprint []byte) error {
+	d.step("Register the blueprint of "+what, "POST /dcae-service-types")
 	// Named after its content, it can be found again even while other deployments use it.
-	name := fmt.Sprintf("sample-tca-%08x.yaml", crc32.ChecksumIEEE(examples.Blueprint()))
+	name = fmt.Sprintf("%s-%08x.yaml", name, crc32.ChecksumIEEE(blueprint))
 	type serviceType struct {
 		ID        string `json:"typeId,omitempty"`
 		Name      string `json:"typeName"`
@@ -105,7 +103,7 @@ func (d *demo) registerType(ctx context.Context) error {
 		d.detail("an earlier run did that: service type %s", d.typeID)
 		return nil
 	}
-	registered := serviceType{Name: name, Owner: "demo", Blueprint: string(examples.Blueprint())}
+	registered := serviceType{Name: name, Owner: "demo", Blueprint: string(blueprint)}
 	if err := call(ctx, d.api, http.MethodPost, "/dcae-service-types", registered, &registered); err != nil {
 		return err
 	}
@@ -114,41 +112,24 @@ func (d *demo) registerType(ctx context.Context) error {
 	return nil
 }
 
-func (d *demo) createPolicy(ctx context.Context) error {
-	return d.putPolicy(ctx, "Create the policy that sets its CPU threshold", examples.Policy())
-}
-
-func (d *demo) putPolicy(ctx context.Context, title string, body json.RawMessage) error {
-	d.step(title, "PUT "+policyPath)
-	var stored struct {
-		Body struct {
-			Version string `json:"policyVersion"`
-		} `json:"policy_body"`
-	}
-	if err := call(ctx, d.api, http.MethodPut, policyPath, body, &stored); err != nil {
-		return err
-	}
-	d.detail("policy %s, version %s", policyID, stored.Body.Version)
-	return nil
-}
-
-func (d *demo) install(ctx context.Context) (err error) {
-	d.step("Install the component, and poll for its status", "PUT "+deploymentPath)
+func (d *demo) install(ctx context.Context, title, route string, inputs map[string]string) (err error) {
+	d.step(title, "PUT "+route)
 	var operation accepted
 	order := struct {
 		TypeID string            `json:"serviceTypeId"`
-		Inputs map[string]string `json:"inputs"`
-	}{d.typeID, map[string]string{"policy_id": policyID, "image": Image}}
-	if err := call(ctx, d.api, http.MethodPut, deploymentPath, order, &operation); err != nil {
+		Inputs map[string]string `json:"inputs,omitempty"`
+	}{d.typeID, inputs}
+	if err := call(ctx, d.api, http.MethodPut, route, order, &operation); err != nil {
 		return err
 	}
 	d.detail("202 Accepted: %s", operation.Links.Status)
-	d.workflowURL, err = d.follow(ctx, deploymentPath, operation)
+	d.operationID = operation.operationID()
+	d.workflowURL, err = d.follow(ctx, route, operation)
 	return err
 }
 
 func (d *demo) uninstall(ctx context.Context, title string) error {
-	for _, route := range []string{deploymentPath, secondPath} {
+	for _, route := range d.example.deployments {
 		answer, err := d.api.Do(ctx, http.MethodDelete, route, nil)
 		if err != nil {
 			return err

@@ -18,6 +18,8 @@ import (
 const (
 	ownerLabel        = "loopwright/owner"
 	installationLabel = "loopwright/installation"
+	// engineLabel holds the Name of an engine that was given one.
+	engineLabel = "loopwright/engine"
 	// removeImageLabel names the image to delete. Remove is told only the owner.
 	removeImageLabel = "loopwright/remove-image"
 
@@ -86,6 +88,9 @@ func (r *Runtime) config(c runtime.Component) *container.Config {
 			// Set even when empty, or the container would inherit it from its image.
 			removeImageLabel: "",
 		},
+	}
+	if r.options.Name != r.options.Address {
+		config.Labels[engineLabel] = r.options.Name
 	}
 	if c.RemoveImage {
 		config.Labels[removeImageLabel] = c.Image

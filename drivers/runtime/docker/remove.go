@@ -25,6 +25,19 @@ func (r *Runtime) Remove(ctx context.Context, owner runtime.Owner) error {
 	return r.removeAll(ctx, containers)
 }
 
+// Purge removes every container that was started on the engine under its present Options.Name.
+func (r *Runtime) Purge(ctx context.Context) error {
+	listed, err := r.engine.ContainerList(ctx, client.ContainerListOptions{All: true, Filters: client.Filters{}.Add("label", engineLabel+"="+r.options.Name)})
+	if err != nil {
+		return r.failed("list containers", err)
+	}
+	containers := map[string]container.Summary{}
+	for _, found := range listed.Items {
+		containers[found.ID] = found
+	}
+	return r.removeAll(ctx, containers)
+}
+
 func (r *Runtime) removeAll(ctx context.Context, containers map[string]container.Summary) error {
 	var removals errgroup.Group
 	var image string
