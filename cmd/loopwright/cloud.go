@@ -9,6 +9,6 @@ func cloudCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(cloudValidateCommand())
+	cmd.AddCommand(cloudImportCommand(), cloudValidateCommand())
 	return cmd
 }

@@ -127,7 +127,7 @@ func (f *filler) fillScalar(node *yaml.Node, at place) error {
 		node.Value = literal
 	default:
 		node.Value, node.Tag, node.Style = strings.TrimSpace(literal), "", 0
-		if node.ShortTag() == "!!null" {
+		if slices.Contains([]string{"", "~", "null"}, strings.ToLower(node.Value)) { // YAML would take the default for these
 			return fmt.Errorf("must be %s, but its variable is empty", describe(at.want))
 		}
 	}

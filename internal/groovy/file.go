@@ -14,6 +14,9 @@ const (
 	maxDepth = 100
 )
 
+// Read is Parse for a file.
+func Read(path string) ([]Field, error) { return readWith(Parse, path) }
+
 // ReadProperties is ParseProperties for a file.
 func ReadProperties(path string) (map[string]Value, error) { return readWith(ParseProperties, path) }
 
