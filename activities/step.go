@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// Cancellation arrives in the reply to a heartbeat, so this is also how soon a step learns of it.
+	// The worker passes heartbeats on at a pace of its own, which this must keep up with.
 	heartbeatInterval = 500 * time.Millisecond
 	maxMessageRunes   = 600
 	// A cleanup tries for ever. Past this many attempts it reports only now and then.

@@ -18,6 +18,10 @@ import (
 // stopGrace lets short steps finish at shutdown. Longer ones go on after the restart.
 const stopGrace = 2 * time.Second
 
+// heartbeatInterval is how soon a step learns of its cancellation: by default that takes 8 seconds.
+// It is also how long a busy Temporal may take to answer a heartbeat before the SDK stops the step.
+const heartbeatInterval = 3 * time.Second
+
 // Run works for every pool until ctx ends.
 func Run(ctx context.Context, temporal client.Client, steps *activities.Activities) error {
 	group, ctx := errgroup.WithContext(ctx)
@@ -27,7 +31,7 @@ func Run(ctx context.Context, temporal client.Client, steps *activities.Activiti
 		w := worker.New(temporal, pool, worker.Options{
 			DisableWorkflowWorker:        pool != activities.WorkflowPool,
 			WorkerStopTimeout:            stopGrace,
-			MaxHeartbeatThrottleInterval: heartbeatInterval(pool),
+			MaxHeartbeatThrottleInterval: heartbeatInterval,
 		})
 		if pool == activities.WorkflowPool {
 			workflows.Register(w)
@@ -43,13 +47,4 @@ func Run(ctx context.Context, temporal client.Client, steps *activities.Activiti
 		})
 	}
 	return group.Wait()
-}
-
-// heartbeatInterval is how soon a step learns of its cancellation. It is also how long
-// Temporal may take to answer before the step is stopped, which costs most in the middle of a script.
-func heartbeatInterval(pool string) time.Duration {
-	if pool == activities.SSHPool || pool == activities.PolicyPool {
-		return 3 * time.Second
-	}
-	return time.Second
 }
