@@ -69,10 +69,24 @@ func (s *step) judgeSilence(ctx context.Context, m fleet.Machine, silence error)
 	case !unreachable && found.State == cloud.Running:
 		return s.fleet.Unknown(ctx, m.ID, s.line(silence.Error()))
 	case !m.SilentSince.IsZero() && time.Since(m.SilentSince) >= s.machines.DeadAfter:
-		_, err = s.declareDead(ctx, m, fmt.Sprintf("it has not answered for %s: %v", s.machines.DeadAfter, silence))
+		return s.endSilence(ctx, c, m, silence)
 	default:
 		return s.fleet.Silent(ctx, m.ID, s.line(silence.Error()))
 	}
+	return err
+}
+
+// endSilence spares a machine whose silence is shared by all around it. That is more likely a broken network than many deaths.
+func (s *step) endSilence(ctx context.Context, c *clouds.Cloud, m fleet.Machine, silence error) error {
+	const crowd = 3
+	ready, silent, err := s.fleet.Silence(ctx, m.Cloud)
+	if err != nil {
+		return err
+	}
+	if silent == ready && (ready >= crowd || c.OutOfReach(ctx, m.Template)) {
+		return s.fleet.Silent(ctx, m.ID, s.line(fmt.Sprintf("%v; it is not replaced, since nothing else in its cloud answers either", silence)))
+	}
+	_, err = s.declareDead(ctx, m, fmt.Sprintf("it has not answered for %s: %v", s.machines.DeadAfter, silence))
 	return err
 }
 

@@ -71,6 +71,12 @@ func (c *Cloud) clean(ctx context.Context, templateName string, machine cloud.Ma
 	return shell.Remove(ctx, template.Sudo, append(template.CleanPaths, shell.directory)...)
 }
 
+// OutOfReach reports whether the cloud is a pool in which none of a template's hosts answers. It has no API that could.
+func (c *Cloud) OutOfReach(ctx context.Context, templateName string) bool {
+	pool, isPool := c.Driver.(*byon.Driver)
+	return isPool && len(pool.Validate(ctx, cloud.Template{Name: templateName})) > 0
+}
+
 // logInToHosts tries each entry's credentials on the first of its hosts that answers.
 func (c *Cloud) logInToHosts(ctx context.Context, templateName string, template config.MachineTemplate) (problems []error) {
 	const hostsTried = 3

@@ -22,6 +22,13 @@ func (f *Fleet) Silent(ctx context.Context, id, problem string) error {
 	return err
 }
 
+// Silence counts a cloud's ready machines, and those of them that are silent.
+func (f *Fleet) Silence(ctx context.Context, cloudName string) (ready, silent int, err error) {
+	err = f.db.Reader().QueryRowContext(ctx, `SELECT COUNT(*), COUNT(NULLIF(silent_since, 0)) FROM machines WHERE state = $1 AND cloud = $2`,
+		Ready, cloudName).Scan(&ready, &silent)
+	return ready, silent, err
+}
+
 // Unknown records why nothing can be said of a ready machine's health.
 func (f *Fleet) Unknown(ctx context.Context, id, problem string) error {
 	_, err := f.db.Exec(ctx, `UPDATE machines SET silent_since = 0, problem = $1 WHERE id = $2 AND state = $3`, problem, id, Ready)
