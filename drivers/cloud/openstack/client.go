@@ -1,0 +1,130 @@
+package openstack
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/gophercloud/gophercloud/v2"
+
+	"github.com/loopwright/loopwright/internal/clock"
+	"github.com/loopwright/loopwright/internal/fault"
+)
+
+const (
+	callTimeout     = time.Minute
+	maxReplyBytes   = 64 << 20
+	throttleRetries = 5
+	firstWait       = 100 * time.Millisecond
+	longestWait     = 5 * time.Second
+	maxRetryAfter   = 30 // seconds
+)
+
+// newHTTPClient follows no redirect, which could take a password elsewhere.
+func newHTTPClient(trusted *tls.Config) http.Client {
+	return http.Client{
+		Timeout:       callTimeout,
+		Transport:     limitedReplies{&http.Transport{TLSClientConfig: trusted.Clone(), IdleConnTimeout: 30 * time.Second, MaxIdleConnsPerHost: 8}},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+type limitedReplies struct{ http.RoundTripper }
+
+func (l limitedReplies) RoundTrip(request *http.Request) (*http.Response, error) {
+	reply, err := l.RoundTripper.RoundTrip(request)
+	if err == nil {
+		reply.Body = http.MaxBytesReader(nil, reply.Body, maxReplyBytes)
+	}
+	return reply, err
+}
+
+// newProvider repeats throttled calls, which had no effect. It does not repeat after a timeout
+// or a 5xx: no create in OpenStack is idempotent, so a repeat has to look first.
+func newProvider(client http.Client) *gophercloud.ProviderClient {
+	provider := &gophercloud.ProviderClient{HTTPClient: client, MaxBackoffRetries: throttleRetries}
+	provider.UseTokenLock()
+	provider.UserAgent.Prepend("loopwright")
+	provider.RetryBackoffFunc = func(ctx context.Context, reply *gophercloud.ErrUnexpectedResponseCode, _ error, try uint) error {
+		seconds, _ := strconv.Atoi(reply.ResponseHeader.Get("Retry-After"))
+		if seconds > maxRetryAfter || clock.Sleep(ctx, time.Duration(max(seconds, 0))*time.Second+backoff(int(try)-1)) != nil {
+			return *reply
+		}
+		return nil
+	}
+	return provider
+}
+
+// backoff doubles with each try, and its second half is random.
+func backoff(try int) time.Duration {
+	limit := min(firstWait<<min(try, 10), longestWait)
+	return limit/2 + rand.N(limit/2)
+}
+
+// converge repeats step until it has nothing left to wait for, and says what that is if ctx ends first.
+func converge(ctx context.Context, step func() (awaited string, err error)) error {
+	for try := 0; ; try++ {
+		awaited, err := step()
+		if err != nil || awaited == "" {
+			return err
+		}
+		if err := clock.Sleep(ctx, backoff(try)); err != nil {
+			return fmt.Errorf("still waiting for %s: %w", awaited, err)
+		}
+	}
+}
+
+// service is one of OpenStack's APIs. Its errors are classified.
+type service struct {
+	name   string
+	client *gophercloud.ServiceClient
+}
+
+func newService(name string, provider *gophercloud.ProviderClient, endpoint string) service {
+	return service{name, &gophercloud.ServiceClient{ProviderClient: provider, Endpoint: endpoint}}
+}
+
+func (s service) offered() bool { return s.client.Endpoint != "" }
+
+func (s service) call(ctx context.Context, method, path string, body, reply any) error {
+	if !s.offered() {
+		return fault.Permanentf("the catalog has no public endpoint for %s in this region", s.name)
+	}
+	_, err := s.client.Request(ctx, method, s.client.Endpoint+path, &gophercloud.RequestOpts{ //nolint:bodyclose // the library closes it
+		JSONBody: body, JSONResponse: reply,
+		OkCodes: []int{http.StatusOK, http.StatusCreated, http.StatusAccepted, http.StatusNoContent},
+	})
+	return s.explain(err)
+}
+
+func (s service) get(ctx context.Context, path string, reply any) error {
+	return s.call(ctx, http.MethodGet, path, nil, reply)
+}
+
+func (s service) post(ctx context.Context, path string, body any) error {
+	return s.call(ctx, http.MethodPost, path, body, nil)
+}
+
+// create returns the id of the new object, which the reply has under the key kind.
+func (s service) create(ctx context.Context, path, kind string, body any) (string, error) {
+	var reply map[string]struct{ ID string }
+	if err := s.call(ctx, http.MethodPost, path, body, &reply); err != nil {
+		return "", err
+	}
+	if reply[kind].ID == "" {
+		return "", fmt.Errorf("%s accepted a new %s, but gave no id", s.name, kind)
+	}
+	return reply[kind].ID, nil
+}
+
+// delete is content with an object that is gone already.
+func (s service) delete(ctx context.Context, path string) error {
+	if err := s.call(ctx, http.MethodDelete, path, nil, nil); !notFound(err) {
+		return err
+	}
+	return nil
+}
