@@ -135,6 +135,8 @@ func (s *section) takeOptions(options map[string]string) {
 	for _, field := range s.takeAll() {
 		if _, taken := options[field.Name]; taken {
 			s.warn(field.Line, "%s is left out: options already has that key", field.Name)
+		} else if len(field.Value.Items)+len(field.Value.Fields) > 0 {
+			s.warn(field.Line, "%s is left out: an option here is one value, and not a list or a map", field.Name)
 		} else if value := s.text(field); value != "" {
 			options[field.Name] = value
 		}

@@ -47,8 +47,10 @@ func (p *problems) checkTemplate(key, driver string, t MachineTemplate) {
 	case BYONDriver:
 		p.unless(len(t.Hosts) > 0, "%s.hosts must be given", key)
 	case LocalDriver:
-		p.unless(t.SSH.User+t.SSH.Password+t.SSH.Key+t.SSH.KeyFile+t.SSH.KnownHostsFile == "" && len(t.SSH.HostKeys) == 0,
-			"%s.ssh is not used by the local driver, which makes its own logins: remove it", key)
+		unset := defaultTemplate()
+		unset.SSH.Address = "private"
+		p.unless(reflect.DeepEqual(t.SSH, unset.SSH), "%s.ssh is not used by the local driver, which makes its own logins: remove it", key)
+		p.unless(t.Directory == unset.Directory, "%s.directory is not used by the local driver, which gives each machine a folder: remove it", key)
 	}
 	for i, hosts := range t.Hosts {
 		key := fmt.Sprintf("%s.hosts[%d]", key, i)

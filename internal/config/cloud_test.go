@@ -139,6 +139,7 @@ func TestEachMistakeInACloudIsNamed(t *testing.T) {
 		`{templates: {t: {clean_paths: [/tmp/..]}}}`:                              "not the root or the home",
 		local(`image: i`):                        "t.image is not used by the local driver",
 		local(`ssh: {password: hunter2}`):        "t.ssh is not used by the local driver",
+		local(`directory: /srv`):                 "t.directory is not used by the local driver",
 		local(`attempts: 0`):                     "attempts must be from 1 to 100",
 		local(`ssh: {port: 70000}`):              "port must be from 1 to 65535",
 		local(`os: plan9`):                       "os must be linux or windows",

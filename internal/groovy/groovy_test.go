@@ -112,9 +112,9 @@ func TestBothFormsOfProperties(t *testing.T) {
 }
 
 func TestMistakesInProperties(t *testing.T) {
-	doubling := `v0="ab"`
+	doubling := []byte(`v0="ab"`)
 	for i := range 60 {
-		doubling += fmt.Sprintf("\nv%d=[v%d, v%[2]d]", i+1, i)
+		doubling = fmt.Appendf(doubling, "\nv%d=[v%d, v%[2]d]", i+1, i)
 	}
 	for source, want := range map[string]string{
 		"a=\"b\"\npw=hunter2":    "line 2: this value uses a name that no line above defines; the file is Groovy, as line 1 shows",
@@ -123,7 +123,7 @@ func TestMistakesInProperties(t *testing.T) {
 		"a=\"b\"\n}":             "line 2: expected name = value",
 		"pw=\"hunter2\nb=\"c\"":  "line 1: this string is never closed",
 		"pw=\"a$hunter2\"\nb=22": "line 1: this value uses a name",
-		doubling:                 "limit of 32 MiB",
+		string(doubling):         "limit of 32 MiB",
 	} {
 		_, err := groovy.ParseProperties([]byte(source))
 		require.ErrorContains(t, err, want)
