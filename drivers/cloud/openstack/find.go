@@ -47,10 +47,17 @@ func (s *session) serverOf(ctx context.Context, ref cloud.Ref) (server, error) {
 	if err == nil && len(found) == 0 {
 		found, err = s.survey(ctx, ref.ID)
 	}
-	if len(found) == 0 {
+	if len(found) > 0 {
+		return found[0], nil
+	} else if err != nil {
 		return server{}, err
 	}
-	return found[0], nil
+	// An old Nova leaves a down cell out of every list, but a port still names its server.
+	ports, err := s.ports(ctx, ref.ID)
+	if i := slices.IndexFunc(ports, func(p port) bool { return p.Server != "" }); i >= 0 {
+		return s.server(ctx, ports[i].Server)
+	}
+	return server{}, err
 }
 
 // running asks Neutron for the addresses. Nova's copy of them lags, and is in no order.

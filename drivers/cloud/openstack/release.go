@@ -76,7 +76,11 @@ func (s *session) removeParts(ctx context.Context, id, keptServer string, keep [
 }
 
 func (r removal) removeFloatingIP(ctx context.Context, f floatingIP, own []port) error {
-	if f.Port != "" && !slices.ContainsFunc(own, func(p port) bool { return p.ID == f.Port }) {
+	if i := slices.IndexFunc(own, func(p port) bool { return p.ID == f.Port }); i >= 0 {
+		if _, err := r.endHolder(ctx, own[i].Server); err != nil {
+			return err
+		}
+	} else if f.Port != "" {
 		return fmt.Errorf("it has been moved to port %s, which is not this machine's; disassociate it, or clear its description to keep it", f.Port)
 	}
 	return r.neutron.delete(ctx, "floatingips/"+url.PathEscape(f.ID))
