@@ -14,21 +14,29 @@ import (
 
 // What every Cloud has. All but ProjectID and ImageID are names.
 const (
-	Region, Domain, Project = "north", "Default", "lab"
-	ProjectID               = "5f0c1d2e3a4b4c5d8e9f0a1b2c3d4e5f"
-	Username, Password      = "operator", "test-password"
+	Region    = "north"
+	Domain    = "Default"
+	Project   = "lab"
+	ProjectID = "5f0c1d2e3a4b4c5d8e9f0a1b2c3d4e5f"
+	Username  = "operator"
+	Password  = "test-password"
 
-	ApplicationCredentialID, ApplicationCredentialSecret = "c0ffee", "test-secret"
+	ApplicationCredentialID     = "c0ffee"
+	ApplicationCredentialSecret = "test-secret"
 
-	Image, ImageID = "debian 13", "11111111-0000-4000-8000-000000000001"
-	Flavor         = "m1.small"
-	KeyPair        = "deploy"
-	SecurityGroup  = "ssh"
-	VolumeType     = "fast"
+	Image         = "debian 13"
+	ImageID       = "11111111-0000-4000-8000-000000000001"
+	Flavor        = "m1.small"
+	KeyPair       = "deploy"
+	SecurityGroup = "ssh"
+	VolumeType    = "fast"
 	// Network gives out the addresses that were passed to Start. Pool is the only external network.
-	Network, SecondNetwork, Pool = "private", "storage", "public"
+	Network       = "private"
+	SecondNetwork = "storage"
+	Pool          = "public"
 	// Cinder has ZoneA, but not ZoneB.
-	ZoneA, ZoneB = "zone-a", "zone-b"
+	ZoneA = "zone-a"
+	ZoneB = "zone-b"
 )
 
 // Cloud is one project. Its methods may be called while it serves.
