@@ -68,7 +68,15 @@ func (c *Cloud) clean(ctx context.Context, templateName string, machine cloud.Ma
 			return fmt.Errorf("clean_script exited with %d", code)
 		}
 	}
-	return shell.Remove(ctx, template.Sudo, append(template.CleanPaths, shell.directory)...)
+	if err := shell.Remove(ctx, template.Sudo, template.CleanPaths...); err != nil {
+		return err
+	}
+	err = shell.Remove(ctx, template.Sudo, shell.directory)
+	// A script with a sudo of its own may have left there what only root can remove.
+	if err != nil && !template.Sudo && shell.Remove(ctx, true, shell.directory) == nil {
+		return nil
+	}
+	return err
 }
 
 // OutOfReach reports whether the cloud is a pool in which none of a template's hosts answers. It has no API that could.

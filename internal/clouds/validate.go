@@ -39,7 +39,11 @@ func checkUpload(template config.MachineTemplate) (problems []error) {
 	if _, err := os.ReadDir(template.Upload); err != nil {
 		return []error{fmt.Errorf("upload: %w", err)}
 	}
-	for _, script := range slices.Concat(template.Before, template.Install, template.After, template.Verify) {
+	scripts := slices.Concat(template.Before, template.Install, template.After, template.Verify)
+	if template.CleanScript != nil {
+		scripts = append(scripts, *template.CleanScript)
+	}
+	for _, script := range scripts {
 		if !filepath.IsLocal(script.Path) {
 			continue // it is inline, or in the image
 		}
