@@ -45,7 +45,7 @@ func (s *step) connect(ctx context.Context, machineID string) (*session, error) 
 		return s.session, nil
 	}
 	m, err := s.fleet.Machine(ctx, machineID)
-	if errors.Is(err, store.ErrNotFound) || err == nil && m.State != fleet.Installing && m.State != fleet.Ready {
+	if errors.Is(err, store.ErrNotFound) || err == nil && !m.WorthDialling() {
 		return nil, errMachineGone
 	} else if err != nil {
 		return nil, err

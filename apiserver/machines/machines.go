@@ -89,7 +89,9 @@ func (a API) list(c *gin.Context) error {
 		return web.Errorf(http.StatusBadRequest, "state must be all, or one of %v", states)
 	}
 	found, err := a.Fleet.List(c.Request.Context(), query)
-	if err != nil {
+	if errors.Is(err, store.ErrNotFound) {
+		return web.Errorf(http.StatusBadRequest, "after must be the next_after of the page before: there is no machine %.80q", query.After)
+	} else if err != nil {
 		return err
 	}
 	var page struct {
@@ -129,7 +131,7 @@ func (a API) send(c *gin.Context, status int) error {
 }
 
 func (a API) replace(c *gin.Context) error {
-	if _, err := a.Fleet.Died(c.Request.Context(), c.Param("id"), "an operator asked for its replacement"); err != nil {
+	if _, err := a.Fleet.Died(c.Request.Context(), c.Param("id"), fleet.ReplaceAsked); err != nil {
 		return err
 	}
 	return a.send(c, http.StatusAccepted)

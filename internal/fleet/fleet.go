@@ -67,6 +67,14 @@ type Machine struct {
 	CreatedAt, ReleasedAt                 time.Time
 }
 
+// ReplaceAsked is the Cause of a machine that is Dead only because an operator said so.
+const ReplaceAsked = "an operator asked for its replacement"
+
+// WorthDialling reports whether scripts may be run on the machine.
+func (m Machine) WorthDialling() bool {
+	return m.State == Installing || m.State == Ready || m.State == Dead && m.Cause == ReplaceAsked
+}
+
 // Settled reports whether a release that began at a time has left nothing that could still appear.
 func (m Machine) Settled(began time.Time) bool {
 	return began.After(m.InFlightUntil) && began.After(m.VisibleBy)

@@ -20,8 +20,13 @@ type Query struct {
 	Limit int
 }
 
-// List returns a page of machines, oldest first.
+// List returns a page of machines, oldest first, or store.ErrNotFound if After names none.
 func (f *Fleet) List(ctx context.Context, q Query) ([]Machine, error) {
+	if q.After != "" {
+		if _, err := f.Machine(ctx, q.After); err != nil {
+			return nil, err
+		}
+	}
 	hidden := Released
 	if q.WithReleased || q.State != "" {
 		hidden = ""
