@@ -14,12 +14,16 @@ import (
 
 	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/apiserver/internal/apitest"
+	"github.com/loopwright/loopwright/apiserver/machines"
 	builtininventory "github.com/loopwright/loopwright/drivers/inventory/builtin"
 	builtinpolicy "github.com/loopwright/loopwright/drivers/policy/builtin"
 	"github.com/loopwright/loopwright/drivers/runtime/process"
 	"github.com/loopwright/loopwright/examples"
 	"github.com/loopwright/loopwright/internal/admission"
+	"github.com/loopwright/loopwright/internal/clouds"
+	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/delivery"
+	"github.com/loopwright/loopwright/internal/fleet"
 	"github.com/loopwright/loopwright/internal/store"
 	"github.com/loopwright/loopwright/internal/store/storetest"
 )
@@ -31,6 +35,7 @@ type fixture struct {
 	t       *testing.T
 	store   *store.Store
 	ledger  *delivery.Ledger
+	fleet   *fleet.Fleet
 	handler http.Handler
 }
 
@@ -39,17 +44,26 @@ func newFixture(t *testing.T, changes ...func(*Options)) *fixture {
 	local, err := process.New(process.Options{Dir: t.TempDir(), Images: map[string][]string{"loopwright.example/*": {"true"}}})
 	require.NoError(t, err)
 	log := slog.New(slog.DiscardHandler)
-	planner := activities.NewPlanner(records.Installation(), activities.Site{Runtimes: activities.Runtimes{Local: local}})
+	vault, held := storetest.Vault(t, db), fleet.New(db)
+	settings, err := config.Parse("site.yaml", []byte(siteClouds))
+	require.NoError(t, err)
+	machineClouds, err := clouds.New(settings.Clouds, clouds.Home{Installation: records.Installation(), DB: db, Reveal: vault.Reveal})
+	require.NoError(t, err)
+	planner := activities.NewPlanner(records.Installation(), activities.Site{Runtimes: activities.Runtimes{Local: local}, Clouds: machineClouds})
 	inbox := delivery.NewInbox(delivery.New(db, delivery.Settings{Grace: time.Hour, ScriptAttempts: 1}), log)
 	options := Options{
 		Desk: &admission.Desk{
-			Store: records, Inventory: builtininventory.New(db), Secrets: storetest.Vault(t, db), Log: log,
+			Store: records, Inventory: builtininventory.New(db), Secrets: vault, Log: log,
 			Reviewer: planner,
 			Start:    func(context.Context, store.Operation) error { return errors.New("no answer") },
 		},
 		Planner: planner, Policies: builtinpolicy.New(db, inbox.Heard), Delivery: inbox, Catalog: db, Log: log,
 		Checks:      map[string]func(context.Context) error{"store": records.Ping},
 		WorkflowURL: func(o store.Operation) string { return "http://ui/" + o.ID },
+		Machines: machines.API{
+			Fleet: held, Clouds: machineClouds,
+			WorkflowURL: func(o store.Operation, of store.Instance) string { return "http://ui/" + o.ID + "/" + of.Node },
+		},
 	}
 	for _, change := range changes {
 		change(&options)
@@ -60,7 +74,7 @@ func newFixture(t *testing.T, changes ...func(*Options)) *fixture {
 	require.NoError(t, err)
 	description := httptest.NewRecorder()
 	router.ServeHTTP(description, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/openapi.json", nil))
-	return &fixture{Client: apitest.New(t, router, description.Body.Bytes()), t: t, store: records, ledger: inbox.Ledger, handler: handler}
+	return &fixture{Client: apitest.New(t, router, description.Body.Bytes()), t: t, store: records, ledger: inbox.Ledger, fleet: held, handler: handler}
 }
 
 // reply has the members of all the deployment handler's replies.
