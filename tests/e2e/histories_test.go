@@ -1,33 +1,15 @@
 package e2e_test
 
 import (
-	"crypto/sha256"
-	"flag"
-	"fmt"
-	"log/slog"
 	"net/http"
-	"os"
-	"path/filepath"
-	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	enumspb "go.temporal.io/api/enums/v1"
-	historypb "go.temporal.io/api/history/v1"
-	"go.temporal.io/api/temporalproto"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
-	"go.temporal.io/sdk/worker"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/loopwright/loopwright/tests/harness"
 	"github.com/loopwright/loopwright/workflows"
-)
-
-var (
-	record = flag.Bool("record", false, "add the histories of the TestHistories tests to those in tests/replay")
-	quiet  = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 )
 
 // TestHistories takes each workflow down each of its paths, and checks what it leaves in Temporal.
@@ -61,11 +43,9 @@ func TestHistories(t *testing.T) {
 	proxy.Set(nil)
 	harness.Until(t, "the cleanup is over", func() bool { return inventory.Services() == 0 })
 
-	temporal, err := client.DialContext(t.Context(), client.Options{HostPort: s.Temporal, Logger: quiet})
-	require.NoError(t, err)
-	defer temporal.Close()
+	temporal := s.DialTemporal()
 	for scenario, id := range workflowIDs {
-		checkHistory(t, scenario, wholeHistory(t, temporal, id), secret, "tosca_definitions_version")
+		harness.CheckHistory(t, scenario, harness.History(t, temporal, id, ""), secret, "tosca_definitions_version")
 	}
 	assert.NotContains(t, s.Output(), secret)
 }
@@ -75,9 +55,7 @@ func TestHistoriesOfPolicies(t *testing.T) {
 	t.Parallel()
 	const secret, id = "planted-secret", "DCAE.Config_a"
 	s := newPolicySite(t, nil, "removal_grace: 1s, script_attempts: 2")
-	temporal, err := client.DialContext(t.Context(), client.Options{HostPort: s.Temporal, Logger: quiet})
-	require.NoError(t, err)
-	defer temporal.Close()
+	temporal := s.DialTemporal()
 	s.PutPolicy(id, harness.Limit(1))
 	app := s.filtered("app", "{policyName: DCAE.Config_.*}")
 	s.AwaitIdle()
@@ -97,11 +75,11 @@ func TestHistoriesOfPolicies(t *testing.T) {
 		started = description.Info.RecentActions
 		return len(started) > 0
 	})
-	checkHistory(t, "policy-catch-up", wholeHistory(t, temporal, started[0].StartWorkflowResult.WorkflowID), secret)
+	harness.CheckHistory(t, "policy-catch-up", harness.History(t, temporal, started[0].StartWorkflowResult.WorkflowID, ""), secret)
 	write.release()
 
-	history := runHistory(t, temporal, workflows.PolicyUpdate, update)
-	checkHistory(t, "policy-update", history, secret, "policyVersion", "refused call")
+	history := harness.History(t, temporal, workflows.PolicyUpdate, update)
+	harness.CheckHistory(t, "policy-update", history, secret, "policyVersion", "refused call")
 	var ran []string
 	for _, event := range history.GetEvents() {
 		ran = append(ran, event.GetActivityTaskScheduledEventAttributes().GetActivityType().GetName())
@@ -109,44 +87,4 @@ func TestHistoriesOfPolicies(t *testing.T) {
 	assert.Subset(t, ran, []string{"LookUpPolicies", "SearchPolicies", "WritePolicies", "RunPolicyScripts"})
 	assert.Contains(t, app.Calls(0)[0].Arguments[1], secret)
 	assert.NotContains(t, s.Output(), secret)
-}
-
-func checkHistory(t *testing.T, scenario string, history *historypb.History, absent ...string) {
-	replayer := worker.NewWorkflowReplayer()
-	workflows.Register(replayer)
-	assert.NoError(t, replayer.ReplayWorkflowHistory(quiet, history), scenario)
-	stored, err := proto.Marshal(history)
-	require.NoError(t, err)
-	for _, content := range absent {
-		assert.NotContains(t, string(stored), content, "histories carry ids only")
-	}
-	if *record {
-		save(t, scenario, history)
-	}
-}
-
-func wholeHistory(t *testing.T, temporal client.Client, workflowID string) *historypb.History {
-	return runHistory(t, temporal, workflowID, "")
-}
-
-func runHistory(t *testing.T, temporal client.Client, workflowID, runID string) *historypb.History {
-	history := &historypb.History{}
-	const untilClosed = true
-	for events := temporal.GetWorkflowHistory(t.Context(), workflowID, runID, untilClosed, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
-		event, err := events.Next()
-		require.NoError(t, err, workflowID)
-		history.Events = append(history.Events, event)
-	}
-	return history
-}
-
-// save names a file after its content, so that no recording replaces another.
-func save(t *testing.T, scenario string, history *historypb.History) {
-	encoded, err := temporalproto.CustomJSONMarshalOptions{}.Marshal(history)
-	require.NoError(t, err)
-	host, err := os.Hostname()
-	require.NoError(t, err)
-	encoded = regexp.MustCompile(`([@"])`+regexp.QuoteMeta(host)+`([@:])`).ReplaceAll(encoded, []byte("${1}host$2"))
-	name := fmt.Sprintf("%s-%.4x.json", scenario, sha256.Sum256(encoded))
-	require.NoError(t, os.WriteFile(filepath.Join(harness.Root(), "tests", "replay", "histories", name), append(encoded, '\n'), 0o644))
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/sdk/client"
 
 	"github.com/loopwright/loopwright/tests/harness"
 	"github.com/loopwright/loopwright/workflows"
@@ -85,9 +84,7 @@ func (f fleet) interrupt(limit int, stop func()) {
 }
 
 func (f fleet) workflowIsTerminated(limit int) {
-	temporal, err := client.DialContext(f.t.Context(), client.Options{HostPort: f.Temporal, Logger: quiet})
-	require.NoError(f.t, err)
-	defer temporal.Close()
+	temporal := f.DialTemporal()
 	f.interrupt(limit, func() {
 		require.NoError(f.t, temporal.TerminateWorkflow(f.t.Context(), workflows.PolicyUpdate, "", "an operator's slip"))
 	})

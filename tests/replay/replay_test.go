@@ -2,6 +2,7 @@
 // earlier ones started. To add histories of the present build, run
 //
 //	go test ./tests/e2e -run TestHistories -record
+//	go test ./tests/machines -record
 //
 // Never delete or edit one that a released version recorded.
 package replay_test
