@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/log"
 
 	"github.com/loopwright/loopwright/drivers/policy"
 	"github.com/loopwright/loopwright/internal/delivery"
@@ -17,9 +18,9 @@ func (a *Activities) lookUp(ctx context.Context, batch int64) (Tally, error) {
 		return Tally{}, err
 	}
 	return fanOut(ctx, ids, len(ids), a.sight, func(sightings []delivery.Sighting) error {
-		alerts, err := a.ledger.Looked(ctx, batch, sightings)
-		for _, alert := range alerts {
-			activity.GetLogger(ctx).Warn(advice(alert.Doubt), "policy", alert.ID)
+		news, err := a.ledger.Looked(ctx, batch, sightings)
+		for _, n := range news {
+			announce(activity.GetLogger(ctx), n)
 		}
 		return err
 	})
@@ -36,12 +37,18 @@ func (a *Activities) sight(ctx context.Context, id string) (delivery.Sighting, e
 	return sighting, err
 }
 
-func advice(doubt delivery.Doubt) string {
-	if doubt == delivery.Unusable {
-		return "the newest version of a policy has no config, so components keep what they hold; correct it in the engine"
+func announce(logger log.Logger, n delivery.News) {
+	switch {
+	case n.Doubt == delivery.Unusable:
+		logger.Warn("the newest version of a policy has no config, so components keep what they hold; correct it in the engine", "policy", n.ID)
+	case n.Doubt == delivery.Missing:
+		logger.Warn("a policy is missing from the engine, but no removal was announced, so components keep it; "+
+			"if it is gone for good, POST /api/v1/policies/{id}/confirm-removal", "policy", n.ID)
+	case n.Revision == "":
+		logger.Info("taking a removed policy from its components", "policy", n.ID)
+	default:
+		logger.Info("delivering a changed policy", "policy", n.ID, "version", n.Version, "revision", n.Revision)
 	}
-	return "a policy is missing from the engine, but no removal was announced, so components keep it; " +
-		"if it is gone for good, POST /api/v1/policies/{id}/confirm-removal"
 }
 
 func (a *Activities) search(ctx context.Context, batch int64) (Tally, error) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"go.temporal.io/sdk/activity"
 
 	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/requestid"
@@ -76,6 +77,10 @@ func (a *Activities) claimPolicyWork(ctx context.Context, running []int64) (Poli
 func (a *Activities) asPolicyActivity(run func(*Activities, context.Context, int64) (Tally, error)) func(context.Context, int64) (Tally, error) {
 	return func(ctx context.Context, batch int64) (Tally, error) {
 		defer keepAlive(ctx)()
-		return run(a, requestid.With(ctx, uuid.NewString()), batch)
+		tally, err := run(a, requestid.With(ctx, uuid.NewString()), batch)
+		if tally.Failed > 0 && ctx.Err() == nil {
+			activity.GetLogger(ctx).Warn("some policy work failed; /api/v1/policy-delivery has the details", "failed", tally.Failed, "example", tally.Example)
+		}
+		return tally, err
 	}
 }

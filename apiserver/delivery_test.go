@@ -73,7 +73,7 @@ func TestPoliciesAndComponentsComeInPages(t *testing.T) {
 
 	type page struct {
 		Policies []delivery.Summary
-		Next     string
+		Next     string `json:"next_after"`
 	}
 	first := read[page](c.fixture, "/api/v1/policies?limit=2")
 	require.Len(t, first.Policies, 2)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -130,6 +131,8 @@ func (s *server) run(ctx context.Context, use func(context.Context, *listeners) 
 	group.Go(func() error { workers.Schedule(running, s.temporal, s.settings, s.log); return nil })
 	if source != nil {
 		group.Go(func() error { s.site.inbox.Follow(running, source); return nil })
+	} else if policies := s.settings.Policy; policies.Engine != nil && policies.Notifications == nil {
+		s.site.inbox.Deaf(fmt.Sprintf("policy changes are only found by the catch-up every %s: set policy.notifications.url to the engine's DMaaP topic", policies.CatchUpInterval))
 	}
 	s.log.Info("ready", "api", s.listeners.api.Addr(), "config_binding", s.listeners.cbs.Addr(), "config_binding_tls", s.listeners.cbsTLS.Addr(),
 		"ui", s.listeners.ui.Addr(), "temporal", s.embedded.Address, "data_dir", s.dir.root)

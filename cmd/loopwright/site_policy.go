@@ -16,7 +16,7 @@ import (
 
 func newInbox(settings config.Config, db *database.DB, log *slog.Logger) *delivery.Inbox {
 	return delivery.NewInbox(delivery.New(db, delivery.Settings{
-		Grace: settings.Policy.RemovalGrace, ScriptAttempts: settings.Policy.ScriptAttempts,
+		Grace: settings.Policy.RemovalGrace, NeverLags: settings.Policy.Engine == nil, ScriptAttempts: settings.Policy.ScriptAttempts,
 		LateWrite: settings.Operations.CallTimeout + settings.Operations.VisibilityLag,
 	}), log)
 }

@@ -125,7 +125,10 @@ func (r rule) matches(c candidate) bool {
 
 func (wanted condition) holdsFor(c candidate) bool {
 	value, present := c.conditions[wanted.key]
-	if !present {
+	if !present && wanted.key == "ONAPName" && len(c.conditions) == 0 {
+		// Every filter has an onapName by default, and no TOSCA policy has conditions.
+		return true
+	} else if !present {
 		// The legacy engine takes these in a request, yet need not list them in its reply.
 		return slices.Contains([]string{"RiskType", "RiskLevel", "guard", "TTLDate"}, wanted.key)
 	}

@@ -48,7 +48,7 @@ func TestFilterRule(t *testing.T) {
 		{policy.Filter{PolicyName: "cpu|cpu_1"}, "cpu cpu_1"},
 		{policy.Filter{PolicyName: "c.*?"}, "cpu cpu_1"},
 		{policy.Filter{PolicyName: `mem\.\d+\.xml`}, "mem"},
-		{policy.Filter{ONAPName: "DCAE"}, "cpu mem"},
+		{policy.Filter{ONAPName: "DCAE"}, "bare cpu mem"},
 		{policy.Filter{ONAPName: "DCAE.*", ConfigName: "m.*"}, "mem"},
 		{policy.Filter{ConfigName: "a+b"}, "cpu_1"},
 		{attributes("site", "east"), "cpu mem"},

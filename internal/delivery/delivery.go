@@ -27,6 +27,8 @@ type Ledger struct {
 type Settings struct {
 	// Grace is how long a removal, or an unannounced step back, waits before it applies.
 	Grace time.Duration
+	// NeverLags is set for an engine whose every answer is its latest, so that a step back is always meant.
+	NeverLags bool
 	// LateWrite is how long a write whose outcome is unknown may still take effect.
 	LateWrite      time.Duration
 	ScriptAttempts int

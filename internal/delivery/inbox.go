@@ -57,6 +57,12 @@ type Connection struct {
 	Problem   string    `json:"problem,omitempty"`
 }
 
+// Deaf says why there is no source to follow, although the engine has one.
+func (in *Inbox) Deaf(why string) {
+	in.source.Store(&Connection{Source: "none", Since: time.Now().UTC(), Problem: why})
+	in.log.Warn(why)
+}
+
 // Connection returns nil unless the inbox follows a source.
 func (in *Inbox) Connection() *Connection { return in.source.Load() }
 

@@ -15,14 +15,20 @@ func (s Settings) watch() int64 { return max(s.Grace, 5*time.Second).Millisecond
 func (s Settings) patience() int64 { return max(20*s.Grace.Milliseconds(), s.watch()) }
 
 func (m *mirror) hear(n policy.Notice, s Settings, now, clock int64) {
-	m.heard, m.heardAt = clock, now
+	m.heard, m.heardAt, m.former = clock, now, ""
 	if n.Removed || n.Version != "" {
 		m.watchUntil = now + s.watch()
 	}
 	if !n.Removed {
 		m.reloaded = true
 		m.await(n.Version, s, now)
+		if n.Version != "" && !policy.Older(n.Version, m.version) && !policy.Older(m.version, n.Version) {
+			m.promisedUntil = now + s.patience()
+		}
 		return
+	}
+	if !policy.Older(n.Version, m.version) {
+		m.promisedUntil = 0
 	}
 	if m.removalAt == 0 || !policy.Older(n.Version, m.removalVersion) {
 		m.removalAt, m.removalVersion, m.reloaded = now, n.Version, false
@@ -79,16 +85,28 @@ func (m *mirror) judge(a answer, s Settings, now int64) (settled bool) {
 
 	// An answer from before the last notice says nothing about that notice.
 	if a.digest != "" && a.began > m.heard {
-		if returned || m.reloaded || now >= m.watchUntil {
-			m.removalAt, m.removalVersion = 0, ""
-		}
-		// New content under the same version need not be the content that was announced.
-		if a.version != m.version && m.removalAt == 0 {
-			m.watchUntil = 0
-		}
+		m.closeNotices(a, returned, now)
 	}
 	m.digest, m.version, m.settled, m.doubt = a.digest, a.version, a.began, ""
 	return true
+}
+
+// closeNotices ends the expectations that content from the engine has met, or belied.
+func (m *mirror) closeNotices(a answer, returned bool, now int64) {
+	if returned || m.reloaded || now >= m.watchUntil {
+		m.removalAt, m.removalVersion = 0, ""
+	}
+	if a.digest == m.digest {
+		return
+	}
+	if m.former = ""; now < m.promisedUntil && a.version == m.version {
+		m.former = m.digest
+	}
+	m.promisedUntil = 0
+	// New content under the same version need not be the content that was announced.
+	if a.version != m.version && m.removalAt == 0 {
+		m.watchUntil = 0
+	}
 }
 
 func (m *mirror) doubtAbout(a answer) Doubt {
@@ -99,7 +117,7 @@ func (m *mirror) doubtAbout(a answer) Doubt {
 		return ""
 	case a.digest == "":
 		return Missing
-	case policy.Older(a.version, m.version):
+	case policy.Older(a.version, m.version), a.digest == m.former:
 		return Regressed
 	}
 	return ""
@@ -107,8 +125,9 @@ func (m *mirror) doubtAbout(a answer) Doubt {
 
 // overcome reports whether the engine's answer counts in spite of the doubt.
 func (m *mirror) overcome(s Settings, now int64) bool {
-	if m.doubt == Regressed && m.awaited == "" && m.removalAnnounced() {
-		return true // the version that survives a removal takes over at once
+	// The version that survives a removal takes over at once.
+	if m.doubt == Regressed && (s.NeverLags || m.awaited == "" && m.removalAnnounced()) {
+		return true
 	}
 	at, comes := m.appliesAt(s)
 	return comes && now >= at
@@ -125,6 +144,9 @@ func (m *mirror) appliesAt(s Settings) (at int64, comes bool) {
 		return 0, false
 	}
 	at += s.Grace.Milliseconds()
+	if m.doubt == Missing {
+		at = max(at, m.promisedUntil)
+	}
 	if m.awaited != "" {
 		at = max(at, m.awaitedUntil)
 	}
@@ -133,8 +155,9 @@ func (m *mirror) appliesAt(s Settings) (at int64, comes bool) {
 
 // confirmRemoval lets a Missing policy go at the next look that still finds nothing.
 func (m *mirror) confirmRemoval() {
-	const longAgo = 1
-	m.doubtedSince, m.removalAt, m.removalVersion, m.reloaded, m.awaited = longAgo, longAgo, "", true, ""
+	const epoch = 1 // any grace that counts from here is over
+	m.doubtedSince, m.removalAt, m.removalVersion, m.reloaded = epoch, epoch, "", true
+	m.awaited, m.promisedUntil = "", 0
 }
 
 // nextLook bounds the wait for the next look, if one is needed without a further notice.
@@ -146,8 +169,8 @@ func (m *mirror) nextLook(s Settings, now int64) (within time.Duration, needed b
 	switch {
 	case m.awaited != "":
 		return until(m.awaitedUntil), true
-	case now < m.watchUntil:
-		return until(m.watchUntil), true
+	case now < max(m.watchUntil, m.promisedUntil):
+		return until(max(m.watchUntil, m.promisedUntil)), true
 	}
 	return lastingWait, m.doubt != ""
 }

@@ -69,6 +69,14 @@ func TestJudge(t *testing.T) {
 		"a late notice does not lower it":    {loaded("4"), loaded("3"), look("3a", "3a", ""), looksAgain(passingWait)},
 		"an old notice starts no wait":       {loaded("1"), after(grace), look("2a", "2a", ""), looksAgain(0)},
 
+		"so is new content of the same number":   {loaded("2"), look("2a", "2a", ""), after(2 * grace), look("2a", "2a", ""), looksAgain(passingWait), look("2b", "2b", ""), looksAgain(0)},
+		"though not for ever either":             {loaded("2"), after(patience), look("2a", "2a", ""), looksAgain(0)},
+		"a redeployment is waited for too":       {removed("2"), loaded("2"), look("", "2a", Missing), after(2 * grace), look("", "2a", Missing), look("2b", "2b", "")},
+		"or else the removal applies in the end": {removed("2"), loaded("2"), look("", "2a", Missing), after(patience), look("", "", "")},
+		"a removal ends that wait":               {loaded("2"), removed("2"), look("", "2a", Missing), after(grace), look("", "", "")},
+		"replicas that disagree change nothing":  {loaded("2"), look("2b", "2b", ""), look("2a", "2b", Regressed), look("2b", "2b", ""), after(grace), look("2a", "2b", Regressed)},
+		"but an announced way back is taken":     {loaded("2"), look("2b", "2b", ""), loaded("2"), look("2a", "2a", "")},
+
 		"an announced removal waits out the grace": {removed("2"), look("", "2a", Missing), after(grace - second), look("", "2a", Missing), looksAgain(second), after(second), look("", "", ""), looksAgain(0)},
 		"the grace starts when it is seen missing": {removed("2"), after(grace), look("", "2a", Missing), after(grace), look("", "", "")},
 		"or at the notice, if that comes later":    {look("", "2a", Missing), after(time.Hour), removed(""), look("", "2a", Missing), after(grace), look("", "", "")},

@@ -25,14 +25,17 @@ type Sighting struct {
 	Err    error
 }
 
-// Alert is a policy that has just come into a doubt which only a person, or the engine, can end.
-type Alert struct {
-	ID    string
-	Doubt Doubt
+// News is a look that an operator should hear of: the policy has changed, or it has
+// come into a Doubt which only a person, or the engine, can end.
+type News struct {
+	ID string
+	// Revision is "" if the policy has been removed.
+	Version, Revision string
+	Doubt             Doubt
 }
 
 // Looked records some of a batch's looks, and queues a write for each component that they concern.
-func (l *Ledger) Looked(ctx context.Context, batch int64, sightings []Sighting) (alerts []Alert, err error) {
+func (l *Ledger) Looked(ctx context.Context, batch int64, sightings []Sighting) (news []News, err error) {
 	answers := make([]answer, len(sightings))
 	for i, s := range sightings {
 		_, unusable := errors.AsType[*policy.UnusableError](s.Err)
@@ -56,18 +59,22 @@ func (l *Ledger) Looked(ctx context.Context, batch int64, sightings []Sighting) 
 			m, settled := t.apply(j, before, answers[i])
 			if settled {
 				revisions = append(revisions, revisionOf(before, m, answers[i]))
+				if m.digest != before.digest && t.followed(m.id) {
+					news = append(news, News{ID: m.id, Version: m.version, Revision: ShortDigest(m.digest)})
+				}
 			} else if _, comes := m.appliesAt(t.Settings); !comes && m.doubt != before.doubt {
-				alerts = append(alerts, Alert{m.id, m.doubt})
+				news = append(news, News{ID: m.id, Doubt: m.doubt})
 			}
 		}
 		t.spread(revisions, batch)
 		t.noteCatchUp()
 	})
-	return alerts, err
+	return news, err
 }
 
 func (t *tx) lookFailed(j job, m mirror, err error) {
-	if !t.followed(m.id) && !t.exists(`SELECT 1 FROM used_filters`) {
+	// Should a filter turn out to want it, a catch-up's search brings it back.
+	if !t.followed(m.id) && (t.now-j.queuedAt > t.patience() || !t.exists(`SELECT 1 FROM used_filters`)) {
 		t.finish(j)
 		return
 	}

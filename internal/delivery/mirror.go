@@ -9,7 +9,7 @@ type Doubt string
 const (
 	// Missing: the engine no longer has it.
 	Missing Doubt = "missing"
-	// Regressed: the engine serves a lower version than before.
+	// Regressed: the engine serves a lower version than before, or the content that a change has just replaced.
 	Regressed Doubt = "regressed"
 	// Unusable: its newest version has no config.
 	Unusable Doubt = "unusable"
@@ -33,6 +33,10 @@ type mirror struct {
 	// awaited is an announced version that the engine has not served yet.
 	awaited      string
 	awaitedUntil int64
+	// Until promisedUntil, new content is expected under the version that is held already, as CLAMP's is.
+	promisedUntil int64
+	// former is what such content replaced, with no notice since. An engine that serves it again may be lagging.
+	former string
 	// removalAt is when a removal was announced, and reloaded is set if a load was announced after it.
 	removalAt      int64
 	removalVersion string
@@ -44,13 +48,13 @@ type mirror struct {
 }
 
 const selectMirrors = `SELECT m.policy_id, m.digest, COALESCE(b.version, ''), settled, doubt, doubted_since, heard, heard_at, watch_until,
-	awaited, awaited_until, removal_at, removal_version, reloaded, looked_at, problem
+	awaited, awaited_until, promised_until, former, removal_at, removal_version, reloaded, looked_at, problem
 	FROM policy_mirror m LEFT JOIN policy_bodies b ON b.digest = m.digest `
 
 func (m *mirror) columns() []any {
 	return []any{
 		&m.id, &m.digest, &m.version, &m.settled, &m.doubt, &m.doubtedSince, &m.heard, &m.heardAt, &m.watchUntil,
-		&m.awaited, &m.awaitedUntil, &m.removalAt, &m.removalVersion, &m.reloaded, &m.lookedAt, &m.problem,
+		&m.awaited, &m.awaitedUntil, &m.promisedUntil, &m.former, &m.removalAt, &m.removalVersion, &m.reloaded, &m.lookedAt, &m.problem,
 	}
 }
 
@@ -63,10 +67,10 @@ func (t *tx) mirror(id string) mirror {
 func (t *tx) save(m mirror) {
 	t.exec(`DELETE FROM policy_mirror WHERE policy_id = $1`, m.id)
 	t.exec(`INSERT INTO policy_mirror (policy_id, digest, settled, doubt, doubted_since, heard, heard_at, watch_until,
-		awaited, awaited_until, removal_at, removal_version, reloaded, looked_at, problem)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+		awaited, awaited_until, promised_until, former, removal_at, removal_version, reloaded, looked_at, problem)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
 		m.id, m.digest, m.settled, m.doubt, m.doubtedSince, m.heard, m.heardAt, m.watchUntil,
-		m.awaited, m.awaitedUntil, m.removalAt, m.removalVersion, bit(m.reloaded), m.lookedAt, m.problem)
+		m.awaited, m.awaitedUntil, m.promisedUntil, m.former, m.removalAt, m.removalVersion, bit(m.reloaded), m.lookedAt, m.problem)
 }
 
 // content is a policy with all that is derived from its body, which is worked out before a transaction opens.

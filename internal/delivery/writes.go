@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"time"
 
@@ -137,6 +138,10 @@ func (l *Ledger) Written(ctx context.Context, batch int64, receipts []Receipt) e
 }
 
 func (t *tx) writeFailed(j job, err error) {
+	if errors.Is(err, kv.ErrNotPublished) {
+		t.exec(`DELETE FROM held_policies WHERE name = $1`, j.subject)
+		err = fmt.Errorf("%w; restore the store's data, or uninstall the deployment and install it again", err)
+	}
 	t.exec(`UPDATE followers SET problem = $1 WHERE name = $2`, problem(err), j.subject)
 	longest := passingWait
 	if fault.IsPermanent(err) || errors.Is(err, kv.ErrNotPublished) {

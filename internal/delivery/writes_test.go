@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/policy"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/store"
@@ -128,17 +129,32 @@ func TestOnlyAMissingPolicysRemovalCanBeConfirmed(t *testing.T) {
 
 	delete(b.engine, "p")
 	require.NoError(t, b.CatchUp(t.Context()))
-	var alerts []Alert
+	var alerts []News
 	for range 3 {
 		raised, err := b.Looked(t.Context(), b.work(Look).ID, []Sighting{b.sight("p")})
 		require.NoError(t, err)
 		alerts = append(alerts, raised...)
 		b.pass(time.Hour)
 	}
-	assert.Equal(t, []Alert{{"p", Missing}}, alerts)
+	assert.Equal(t, []News{{ID: "p", Doubt: Missing}}, alerts)
 	assert.Equal(t, holdingOf(first), b.heldBy("app"))
 
 	require.NoError(t, b.ConfirmRemoval(t.Context(), "p"))
 	b.work("")
 	assert.Empty(t, b.heldBy("app"))
+}
+
+func TestAComponentWhoseKeysAreLostIsBehind(t *testing.T) {
+	t.Parallel()
+	b, _ := following(t, "")
+	require.NoError(t, b.CatchUp(t.Context()))
+	batch := b.work(Write).ID
+	parcels, err := b.Parcels(t.Context(), batch)
+	require.NoError(t, err)
+	require.NoError(t, b.Written(t.Context(), batch, []Receipt{{Claim: parcels[0].Claim, Err: kv.ErrNotPublished}}))
+
+	detail, err := b.Detail(t.Context(), "p", Page{Limit: 1}, true)
+	require.NoError(t, err)
+	require.Len(t, detail.Components, 1)
+	assert.Contains(t, detail.Components[0].Reason, "install it again")
 }

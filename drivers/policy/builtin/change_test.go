@@ -104,7 +104,8 @@ func TestPush(t *testing.T) {
 		{"absent", builtin.Pushed{CatchUp: true, Removed: []string{"p"}}, "not found"},
 		{"removed", builtin.Pushed{Removed: []string{"p"}}, "removed"},
 		{"still removed", builtin.Pushed{CatchUp: true, Removed: []string{"p"}}, "removed"},
-		{"older after a removal", builtin.Pushed{Latest: latest("1.0.0", 5)}, body("1.0.0", 5)},
+		{"overtaken by the removal", builtin.Pushed{Latest: latest("4", 5)}, "removed"},
+		{"created anew", builtin.Pushed{Latest: latest("1.0.0", 5)}, body("1.0.0", 5)},
 	} {
 		require.NoError(t, store.Push(t.Context(), step.message), step.name)
 		require.Equal(t, step.want, standing(t, store, "p"), step.name)

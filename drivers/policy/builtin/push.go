@@ -4,13 +4,19 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/loopwright/loopwright/drivers/policy"
 	"github.com/loopwright/loopwright/drivers/policy/internal/body"
+	"github.com/loopwright/loopwright/internal/database"
 )
 
-const maxPushedBytes = 150 << 20
+const (
+	maxPushedBytes = 150 << 20
+	// inTransit is how long a message may take to arrive.
+	inTransit = 5 * time.Minute
+)
 
 // Pushed is a message from a policy handler.
 type Pushed struct {
@@ -63,10 +69,26 @@ func (c change) pushRemoval(ctx context.Context, id string, catchUp bool) error 
 
 func (c change) pushBody(ctx context.Context, p policy.Policy, catchUp bool) error {
 	r, err := c.open(ctx, p.ID)
-	if err != nil || !catchUp && policy.Older(p.Version(), r.version) {
+	if err != nil {
+		return err
+	}
+	if late, err := c.overtaken(ctx, r, p.Version()); err != nil || late && !catchUp {
 		return err
 	}
 	return c.serve(ctx, r, p.Body)
+}
+
+// overtaken reports whether a version has arrived after a later one. A policy that was
+// removed may start over, but while messages can still be on their way, only from the first version.
+func (c change) overtaken(ctx context.Context, r record, version string) (bool, error) {
+	if r.state == served || !policy.Older("1", version) {
+		return policy.Older(version, r.version), nil
+	}
+	withdrawn, err := database.All(ctx, c, database.Column[string], `
+		SELECT earlier.version FROM policy_revisions earlier JOIN policy_revisions removal ON removal.id = earlier.id AND removal.number = $2
+		WHERE earlier.id = $1 AND earlier.body IS NOT NULL AND removal.created_at > $3 ORDER BY earlier.number DESC LIMIT 1`,
+		r.ID, r.revision, time.Now().Add(-inTransit).UnixMilli())
+	return len(withdrawn) > 0 && policy.Older(version, withdrawn[0]), err
 }
 
 func (m Pushed) check() error {

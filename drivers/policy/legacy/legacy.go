@@ -27,7 +27,8 @@ func apiURL(configured string) string {
 }
 
 func (e engine) Latest(ctx context.Context, id string) (policy.Policy, error) {
-	pattern := regexp.QuoteMeta(id)
+	// Dots go as the policy handler sends them. Whatever else they match is dropped below.
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(id), `\.`, ".")
 	if strings.HasSuffix(id, "xml") {
 		// The engine would take this for a full name, and not add a version to it.
 		pattern += `\.\d+\.xml`

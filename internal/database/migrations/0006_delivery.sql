@@ -30,6 +30,8 @@ CREATE TABLE policy_mirror (
     watch_until     BIGINT NOT NULL,
     awaited         TEXT NOT NULL,
     awaited_until   BIGINT NOT NULL,
+    promised_until  BIGINT NOT NULL,
+    former          TEXT NOT NULL,
     removal_at      BIGINT NOT NULL,
     removal_version TEXT NOT NULL,
     reloaded        INTEGER NOT NULL,
