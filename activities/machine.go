@@ -34,9 +34,10 @@ const (
 
 // The types of a step's error that end its attempts.
 const (
-	Refused     = "Permanent"
-	OutOfRoom   = "NoCapacity"
-	QuotaUsedUp = "Quota"
+	Refused       = "Permanent"
+	OutOfRoom     = "NoCapacity"
+	QuotaUsedUp   = "Quota"
+	repeatRefused = "RepeatRefused"
 )
 
 const machineKind = "machine"
@@ -137,6 +138,8 @@ func failureType(err error) (name string, final bool) {
 		return QuotaUsedUp, true
 	case errors.Is(err, cloud.ErrNoCapacity):
 		return OutOfRoom, true
+	case errors.Is(err, errRepeatRefused):
+		return repeatRefused, true
 	}
 	return Refused, fault.IsPermanent(err)
 }

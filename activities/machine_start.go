@@ -19,6 +19,9 @@ import (
 // callsInAStart is how many times operations.call_timeout a driver gets to start a machine, which takes several calls.
 const callsInAStart = 4
 
+// errRepeatRefused may be about what the unanswered call made, such as a machine that has died since. A new request could still succeed.
+var errRepeatRefused = errors.New("the repeat of an unanswered call was refused")
+
 // cloudOf opens a machine's cloud, provided that it is still the account in which the machine was made.
 func (s *step) cloudOf(ctx context.Context, m fleet.Machine) (c *clouds.Cloud, target string, err error) {
 	if c, err = s.site.Clouds.Open(ctx, m.Cloud, &s.secrets); err != nil {
@@ -51,7 +54,10 @@ func (s *step) startMachine(ctx context.Context) error {
 		return err
 	}
 	m.Target = target
-	return s.callCloud(ctx, c, m, c.Start)
+	if err = s.callCloud(ctx, c, m, c.Start); fault.IsPermanent(err) && !m.InFlightUntil.IsZero() {
+		return fmt.Errorf("%w: %w", errRepeatRefused, err)
+	}
+	return err
 }
 
 // callCloud is to a machine what create is to any other object: the only way in which part of one is made.
