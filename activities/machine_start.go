@@ -54,7 +54,8 @@ func (s *step) startMachine(ctx context.Context) error {
 		return err
 	}
 	m.Target = target
-	if err = s.callCloud(ctx, c, m, c.Start); fault.IsPermanent(err) && !m.InFlightUntil.IsZero() {
+	err = s.callCloud(ctx, c, m, c.Start)
+	if repeated := !m.InFlightUntil.IsZero(); repeated && fault.IsPermanent(err) && !errors.Is(err, fleet.ErrWithdrawn) {
 		return fmt.Errorf("%w: %w", errRepeatRefused, err)
 	}
 	return err
