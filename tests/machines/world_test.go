@@ -156,14 +156,15 @@ node_templates:
 
 // software is a node on host that acts on some operations, and adds its host's address to what it writes.
 func software(name, dependsOn string, operations ...string) string {
-	node := fmt.Sprintf("  %s:\n    type: cloudify.nodes.SoftwareComponent\n    relationships:\n", name)
-	node += "      - {type: cloudify.relationships.contained_in, target: host}\n"
+	var node strings.Builder
+	fmt.Fprintf(&node, "  %s:\n    type: cloudify.nodes.SoftwareComponent\n    relationships:\n", name)
+	node.WriteString("      - {type: cloudify.relationships.contained_in, target: host}\n")
 	if dependsOn != "" {
-		node += "      - {type: cloudify.relationships.depends_on, target: " + dependsOn + "}\n"
+		fmt.Fprintf(&node, "      - {type: cloudify.relationships.depends_on, target: %s}\n", dependsOn)
 	}
-	node += "    interfaces:\n      cloudify.interfaces.lifecycle:\n"
+	node.WriteString("    interfaces:\n      cloudify.interfaces.lifecycle:\n")
 	for _, operation := range operations {
-		node += fmt.Sprintf("        %s: {implementation: script.script_runner.tasks.run, inputs: {script: %q, IP: {get_attribute: [host, ip]}}}\n", operation, act(operation))
+		fmt.Fprintf(&node, "        %s: {implementation: script.script_runner.tasks.run, inputs: {script: %q, IP: {get_attribute: [host, ip]}}}\n", operation, act(operation))
 	}
-	return node
+	return node.String()
 }
