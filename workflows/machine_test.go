@@ -136,7 +136,7 @@ func TestTimeoutReleasesAndOnlyThenIssuesTheRequestAgain(t *testing.T) {
 func TestOnlyARefusalOfTheRequestItselfEndsTheAttempts(t *testing.T) {
 	atEachStep(t, func(t *testing.T, step string, upToIt []string) {
 		p := newProvision(map[string][]error{step: refusal(activities.Refused)})
-		wanted := append(upToIt, "Release 1")
+		wanted := slices.Concat(upToIt, []string{"Release 1"})
 		if step == "Start 1" {
 			require.ErrorContains(t, p.run(), "Start the machine: no")
 		} else {
@@ -157,8 +157,8 @@ func TestBackoffDoublesUpToItsCapAndAttemptsEndAtTheLimit(t *testing.T) {
 	}
 	require.ErrorContains(t, p.run(), "attempt 6 of 6 failed: Start the machine: no")
 	assert.Equal(t, wanted, p.steps)
-	for i, minutes := range []time.Duration{1, 2, 4, 5, 5} {
-		assert.Equal(t, minutes*time.Minute, p.at[fmt.Sprint("Record ", i+2)]-p.at[fmt.Sprint("Release ", i+1)], "after attempt %d", i+1)
+	for i, minutes := range []float64{1, 2, 4, 5, 5} {
+		assert.InDelta(t, minutes, (p.at[fmt.Sprint("Record ", i+2)]-p.at[fmt.Sprint("Release ", i+1)]).Minutes(), 0, "after attempt %d", i+1)
 	}
 }
 

@@ -226,7 +226,7 @@ func firstAttempts(machines []machine) (count int) {
 
 // requireThatAllHappened keeps the test from passing in fair weather.
 func (s storm) requireThatAllHappened(faults []string) {
-	wanted := append(faults, uninstalled, cancelled, childCancelled, killed, reissued)
+	wanted := slices.Concat(faults, []string{uninstalled, cancelled, childCancelled, killed, reissued})
 	all := s.machines("state=all")
 	for name, cause := range map[string]string{
 		"released: its install script hung past the timeout": "(at: Run the install)",
