@@ -16,7 +16,7 @@ func (s *step) installMachine(ctx context.Context) error {
 		return err
 	}
 	template := on.Template
-	if err := on.UploadFolder(ctx); err != nil {
+	if err := on.Prepare(ctx); err != nil {
 		return err
 	}
 	if err := on.runAll(ctx, "before", template.Before); err != nil {

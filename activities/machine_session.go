@@ -14,6 +14,7 @@ import (
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/fleet"
 	"github.com/loopwright/loopwright/internal/plan"
+	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -79,16 +80,33 @@ func (s *step) hangUp() {
 }
 
 // environment tells a script where it is. It holds nothing by which the machine could call us or the cloud.
-func (on *session) environment(own map[string]string) map[string]string {
+func (on *session) environment(ctx context.Context, own map[string]string) (map[string]string, error) {
 	m, instance := on.machine, on.step.instance
 	env := map[string]string{
 		"LOOPWRIGHT_DEPLOYMENT": m.DeploymentID, "LOOPWRIGHT_NODE": instance.Node, "LOOPWRIGHT_INSTANCE": strconv.Itoa(instance.Number),
 		"LOOPWRIGHT_MACHINE_ID": m.CloudID, "LOOPWRIGHT_TEMPLATE": m.Template, "LOOPWRIGHT_ATTEMPT": strconv.Itoa(m.Attempt),
 		"LOOPWRIGHT_PRIVATE_ADDRESS": m.PrivateAddress, "LOOPWRIGHT_PUBLIC_ADDRESS": m.PublicAddress,
 	}
-	maps.Copy(env, on.Template.Env)
+	shared, err := on.Env(ctx)
+	maps.Copy(env, shared)
 	maps.Copy(env, own)
-	return env
+	return env, err
+}
+
+// learnSecrets has every secret of the deployment masked, since a script can print what another has left on the machine.
+func (s *step) learnSecrets(ctx context.Context) error {
+	all, err := s.store.Nodes(ctx, s.operation.Incarnation)
+	if err != nil {
+		return err
+	}
+	for _, name := range (&plan.Plan{Nodes: all}).Secrets() {
+		value, err := s.site.Secrets.Reveal(ctx, name)
+		if err != nil && !errors.Is(err, secrets.ErrNotFound) {
+			return err
+		}
+		s.secrets.Add(value)
+	}
+	return nil
 }
 
 // run puts a script's output and exit code in the operation's events. A script that fails is not tried again.
@@ -97,7 +115,11 @@ func (on *session) run(ctx context.Context, name string, script ssh.Script) erro
 	name = label(s.instance) + " " + name
 	var tail []string
 	lines := 0
-	script.Env = on.environment(script.Env)
+	env, err := on.environment(ctx, script.Env)
+	if err = errors.Join(err, s.learnSecrets(ctx)); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	script.Env = env
 	code, err := on.Run(ctx, script, func(line string) {
 		if strings.TrimSpace(line) == "" {
 			return

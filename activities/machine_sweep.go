@@ -11,6 +11,7 @@ import (
 	"github.com/loopwright/loopwright/drivers/cloud"
 	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/fleet"
+	"github.com/loopwright/loopwright/internal/store"
 )
 
 const (
@@ -78,7 +79,8 @@ func (s *step) releaseStray(ctx context.Context, c *clouds.Cloud, id string) err
 		problem := s.line(err.Error())
 		return errors.Join(errors.New(problem), s.fleet.NoteStray(ctx, c.Name, id, problem))
 	}
-	if ended {
+	// A dirty byon host comes here at every sweep, and has its record.
+	if _, err := s.fleet.Machine(ctx, id); ended && errors.Is(err, store.ErrNotFound) {
 		activity.GetLogger(ctx).Warn("released a machine that no record held", "cloud", c.Name, "machine", id)
 	}
 	return s.fleet.NoteStray(ctx, c.Name, id, "")

@@ -68,25 +68,26 @@ func (s *step) judgeSilence(ctx context.Context, m fleet.Machine, silence error)
 		_, err = s.declareDead(ctx, m, "the cloud says that it has failed: "+cmp.Or(found.Reason, "it gives no reason"))
 	case !unreachable && found.State == cloud.Running:
 		return s.fleet.Unknown(ctx, m.ID, s.line(silence.Error()))
-	case !m.SilentSince.IsZero() && time.Since(m.SilentSince) >= s.machines.DeadAfter:
-		return s.endSilence(ctx, c, m, silence)
 	default:
-		return s.fleet.Silent(ctx, m.ID, s.line(silence.Error()))
+		return s.countSilence(ctx, c, m, silence)
 	}
 	return err
 }
 
-// endSilence spares a machine whose silence is shared by all around it. That is more likely a broken network than many deaths.
-func (s *step) endSilence(ctx context.Context, c *clouds.Cloud, m fleet.Machine, silence error) error {
+// countSilence does not count the time in which all around a machine are silent too. That is more
+// likely a broken network than many deaths, and once it is mended each needs its time to return.
+func (s *step) countSilence(ctx context.Context, c *clouds.Cloud, m fleet.Machine, silence error) error {
 	const crowd = 3
 	ready, silent, err := s.fleet.Silence(ctx, m.Cloud)
-	if err != nil {
-		return err
+	switch {
+	case err != nil:
+	case silent == ready && (ready >= crowd || c.OutOfReach(ctx, m.Template)):
+		err = s.fleet.Excused(ctx, m.ID, s.line(fmt.Sprintf("%v; it is not replaced, since nothing else in its cloud answers either", silence)))
+	case m.SilentSince.IsZero() || time.Since(m.SilentSince) < s.machines.DeadAfter:
+		err = s.fleet.Silent(ctx, m.ID, s.line(silence.Error()))
+	default:
+		_, err = s.declareDead(ctx, m, fmt.Sprintf("it has not answered for %s: %v", s.machines.DeadAfter, silence))
 	}
-	if silent == ready && (ready >= crowd || c.OutOfReach(ctx, m.Template)) {
-		return s.fleet.Silent(ctx, m.ID, s.line(fmt.Sprintf("%v; it is not replaced, since nothing else in its cloud answers either", silence)))
-	}
-	_, err = s.declareDead(ctx, m, fmt.Sprintf("it has not answered for %s: %v", s.machines.DeadAfter, silence))
 	return err
 }
 
@@ -116,8 +117,12 @@ func (on *session) sample(ctx context.Context) (failures error) {
 }
 
 func (on *session) read(ctx context.Context, probe string) (float64, error) {
+	env, err := on.environment(ctx, nil)
+	if err != nil {
+		return 0, err
+	}
 	var last string
-	code, err := on.Run(ctx, ssh.Script{Inline: probe, Env: on.environment(nil)}, func(line string) { last = cmp.Or(strings.TrimSpace(line), last) })
+	code, err := on.Run(ctx, ssh.Script{Inline: probe, Env: env}, func(line string) { last = cmp.Or(strings.TrimSpace(line), last) })
 	if err != nil {
 		return 0, err
 	} else if code != 0 {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -63,7 +64,7 @@ func (c *courier) work(kind delivery.Kind, do func(delivery.Batch) error) {
 		}
 		round, err := c.ledger.Claim(c.t.Context(), running)
 		require.NoError(c.t, err)
-		batches := append(c.claimed, round.Batches...)
+		batches := slices.Concat(c.claimed, round.Batches)
 		c.claimed = nil
 		for _, batch := range batches {
 			if batch.Kind == kind {

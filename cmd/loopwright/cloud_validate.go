@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -58,6 +59,10 @@ func cloudValidateCommand() *cobra.Command {
 
 // withClouds uses the server's database if there is one, and otherwise leaves nothing behind.
 func withClouds(ctx context.Context, settings config.Config, root string, use func(clouds.Clouds) error) error {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return err
+	}
 	dir, keyFile := &dataDir{root: root}, settings.Secrets.KeyFile
 	if _, err := os.Stat(dir.database()); errors.Is(err, fs.ErrNotExist) {
 		if dir.root, err = os.MkdirTemp("", "loopwright-validate-"); err != nil {

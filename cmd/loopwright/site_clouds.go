@@ -18,6 +18,6 @@ func newClouds(settings config.Config, installation string, db *database.DB, vau
 	}
 	return clouds.New(settings.Clouds, clouds.Home{
 		Installation: installation, DB: db, Reveal: vault.Reveal, Pin: fleet.New(db).Pin,
-		LocalDir: dir.machines(), LocalCommand: []string{self, localMachineName},
+		DataDir: dir.root, LocalDir: dir.machines(), LocalCommand: []string{self, localMachineName},
 	})
 }

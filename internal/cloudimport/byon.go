@@ -3,8 +3,10 @@ package cloudimport
 import (
 	"net/netip"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/loopwright/loopwright/drivers/cloud/byon"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/groovy"
 )
@@ -27,12 +29,12 @@ func (c *converter) convertBYON(templates []*template, custom *section) {
 
 func (t *template) convertNode(node *section) {
 	var hosts config.Hosts
-	for address := range strings.SplitSeq(t.text(node.take("host-list")), ",") {
+	for address := range strings.SplitSeq(t.text(node.take("host-list", "ip")), ",") {
 		if address = strings.TrimSpace(address); address != "" {
 			hosts.Addresses = append(hosts.Addresses, address)
 		}
 	}
-	if span := node.take("host-range"); len(hosts.Addresses) > 0 && !blank(span.Value) {
+	if span := node.take("host-range", "CIDR"); len(hosts.Addresses) > 0 && !blank(span.Value) {
 		t.warn(span.Line, "host-range is left out: host-list wins, as in Cloudify")
 	} else if addresses := strings.TrimSpace(t.text(span)); addresses != "" {
 		hosts.Addresses = []string{addresses}
@@ -40,6 +42,14 @@ func (t *template) convertNode(node *section) {
 			t.warn(span.Line, "Cloudify counts the first and last address of %s as hosts, and byon does not; write a range if they are", addresses)
 		}
 	}
+	hosts.Addresses = slices.DeleteFunc(hosts.Addresses, func(address string) bool {
+		_, err := byon.Expand(byon.Entry{Addresses: []string{address}})
+		if unusable := err != nil && !strings.Contains(address, "${"); !unusable {
+			return false
+		}
+		t.warn(node.line, "a host is left out: %v", err)
+		return true
+	})
 	if len(hosts.Addresses) == 0 {
 		if len(node.takeAll()) > 0 {
 			t.warn(node.line, "this node is left out: it has no host-list or host-range")

@@ -83,7 +83,7 @@ func TestErrorsNameTheFileAndLine(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 	write(t, filepath.Join(folder, "c.properties"), "\na=\"b")
-	_, _, err := cloudimport.Import(cloudimport.Files{Cloud: filepath.Join(folder, "c.groovy")})
+	_, _, err := cloudimport.Import(cloudimport.Files{Cloud: write(t, filepath.Join(folder, "c.groovy"), "cloud { }")})
 	assert.ErrorContains(t, err, "c.properties:2: this string is never closed")
 }
 
@@ -102,4 +102,17 @@ func FuzzWhatIsImportedLoads(f *testing.F) {
 			require.Len(t, load(t, output), 1)
 		}
 	})
+}
+
+func TestHostsInTheOlderFormAndHostsThatAreNone(t *testing.T) {
+	const cloud = `cloud { provider { provider "byon" }; cloudCompute { templates ([ A : computeTemplate { custom ([ "nodesList" : [
+		["ip" : "192.0.2.7"], ["CIDR" : "192.0.2.8/29"], ["host-range" : "192.0.2.30-192.0.2.20"], ["host-list" : "ENTER IP, alpha"] ] ]) } ]) } }`
+	output, warnings, err := cloudimport.Import(cloudimport.Files{Cloud: write(t, filepath.Join(t.TempDir(), "lab-cloud.groovy"), cloud)})
+	require.NoError(t, err)
+	var addresses []string
+	for _, hosts := range load(t, output)["lab"].Templates["A"].Hosts {
+		addresses = append(addresses, hosts.Addresses...)
+	}
+	assert.Equal(t, []string{"192.0.2.7", "192.0.2.8/29", "alpha"}, addresses)
+	assert.Equal(t, 2, strings.Count(fmt.Sprint(warnings), "a host is left out"))
 }

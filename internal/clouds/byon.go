@@ -43,42 +43,6 @@ func entriesOf(template config.MachineTemplate) (entries []byon.Entry, err error
 	return entries, nil
 }
 
-// clean makes a host fit for its next user. The directory goes last, since the script may be in it.
-func (c *Cloud) clean(ctx context.Context, templateName string, machine cloud.Machine, id string) error {
-	shell, err := c.Connect(ctx, templateName, id, machine)
-	if err != nil {
-		return err
-	}
-	defer shell.Close()
-	if err := shell.purgeContainers(ctx); err != nil {
-		return err
-	}
-	template := shell.Template
-	if script := template.CleanScript; script != nil {
-		// An earlier clean may have taken the script away, or the install may never have brought it.
-		if script.Path != "" {
-			if err := shell.UploadFolder(ctx); err != nil {
-				return err
-			}
-		}
-		code, err := shell.Run(ctx, shell.Script(*script), nil)
-		if err != nil {
-			return fmt.Errorf("clean_script: %w", err)
-		} else if code != 0 {
-			return fmt.Errorf("clean_script exited with %d", code)
-		}
-	}
-	if err := shell.Remove(ctx, template.Sudo, template.CleanPaths...); err != nil {
-		return err
-	}
-	err = shell.Remove(ctx, template.Sudo, shell.directory)
-	// A script with a sudo of its own may have left there what only root can remove.
-	if err != nil && !template.Sudo && shell.Remove(ctx, true, shell.directory) == nil {
-		return nil
-	}
-	return err
-}
-
 // OutOfReach reports whether the cloud is a pool in which none of a template's hosts answers. It has no API that could.
 func (c *Cloud) OutOfReach(ctx context.Context, templateName string) bool {
 	pool, isPool := c.Driver.(*byon.Driver)

@@ -39,6 +39,8 @@ type Home struct {
 	// Reveal reads the secret store, and Pin keeps the first key that a host showed.
 	Reveal func(ctx context.Context, name string) (string, error)
 	Pin    func(ctx context.Context, hostID, shown string) (string, error)
+	// DataDir is absolute. Nothing in it may be uploaded.
+	DataDir string
 	// LocalDir holds the local driver's machines, and LocalCommand serves one.
 	LocalDir     string
 	LocalCommand []string
@@ -50,6 +52,11 @@ func New(settings map[string]config.Cloud, home Home) (c Clouds, err error) {
 	for _, name := range c.Names() {
 		if driver := settings[name].Driver; builders()[driver] == nil {
 			err = errors.Join(err, fmt.Errorf("clouds.%s.driver: there is no driver %q; the drivers are %s", name, driver, namesIn(builders())))
+		}
+		for templateName, template := range settings[name].Templates {
+			if folder := template.Upload; folder != "" && (config.Within(folder, home.DataDir) || config.Within(home.DataDir, folder)) {
+				err = errors.Join(err, fmt.Errorf("clouds.%s.templates.%s.upload would copy from the data directory to every machine: keep the two apart", name, templateName))
+			}
 		}
 	}
 	return c, err

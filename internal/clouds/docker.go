@@ -20,7 +20,7 @@ func MachineOf(target string) (machineID string, onMachine bool) {
 
 // Docker returns the machine's engine, which is reached through the connection.
 func (s *Shell) Docker() (*docker.Runtime, error) {
-	return s.all.docker(s.machineID, s.Host, func(ctx context.Context) (net.Conn, error) { return s.DialSocket(ctx, s.Template.DockerSocket) })
+	return s.cloud.all.docker(s.machineID, s.Host, func(ctx context.Context) (net.Conn, error) { return s.DialSocket(ctx, s.Template.DockerSocket) })
 }
 
 // PlannedDocker returns an engine that can check and show what would run on a Compute node's machines, and reach none.

@@ -24,12 +24,14 @@ type Shell struct {
 	// Host is the address that was used, without its port.
 	Host    string
 	Windows bool
-	// Template has its variables resolved.
+	// Template has its variables resolved, and no Env.
 	Template config.MachineTemplate
 
-	all       Clouds
+	cloud     *Cloud
+	env       map[string]string
 	machineID string
 	directory string
+	stays     bool
 }
 
 // UnreachableError means that the machine did not answer as itself. Any other error of Connect is on this side.
@@ -39,12 +41,18 @@ func (e *UnreachableError) Unwrap() error { return e.error }
 
 // Connect logs in to a machine that was made from a template.
 func (c *Cloud) Connect(ctx context.Context, templateName, machineID string, machine cloud.Machine) (*Shell, error) {
-	template, err := c.template(ctx, templateName)
+	written, err := c.all.Template(c.Name, templateName)
 	if err != nil {
 		return nil, err
 	}
+	// A secret that is missing stands in the way only of what needs it.
+	template := written
+	template.Env, template.Tags, template.Options = nil, nil, nil
+	if template, err = resolve(ctx, c, template); err != nil {
+		return nil, err
+	}
 	shell := &Shell{Host: cmp.Or(machine.PrivateAddress, machine.PublicAddress), Windows: template.OS == "windows", Template: template}
-	shell.all, shell.machineID = c.all, machineID
+	shell.cloud, shell.machineID, shell.env = c, machineID, written.Env
 	if template.SSH.Address == "public" {
 		shell.Host = cmp.Or(machine.PublicAddress, machine.PrivateAddress)
 	}
@@ -59,7 +67,7 @@ func (c *Cloud) Connect(ctx context.Context, templateName, machineID string, mac
 	target.Pin = func(ctx context.Context, shown string) (string, error) {
 		return c.all.home.Pin(ctx, cmp.Or(machine.HostID, machineID), shown)
 	}
-	shell.directory = target.Directory
+	shell.directory, shell.stays = target.Directory, machine.HostID != ""
 	shell.Client, err = ssh.Dial(ctx, target)
 	if err != nil && !errors.Is(err, ssh.ErrLogin) && !fault.IsPermanent(err) {
 		return nil, &UnreachableError{err}
@@ -122,8 +130,18 @@ func readFile(key, path string) ([]byte, error) {
 	return content, nil
 }
 
-// UploadFolder copies the template's upload folder, if it has one, to the machine.
-func (s *Shell) UploadFolder(ctx context.Context) error {
+// Prepare is the first thing to do on a machine. On a host that stays, it notes whether the directory is ours to remove later.
+func (s *Shell) Prepare(ctx context.Context) error {
+	if s.stays {
+		if _, err := s.ClaimDirectory(ctx); err != nil {
+			return err
+		}
+	}
+	return s.uploadFolder(ctx)
+}
+
+// uploadFolder copies the template's upload folder, if it has one, to the machine.
+func (s *Shell) uploadFolder(ctx context.Context) error {
 	if s.Template.Upload == "" {
 		return nil
 	}
@@ -135,7 +153,13 @@ func (s *Shell) UploadFolder(ctx context.Context) error {
 	return s.Upload(ctx, root.FS())
 }
 
-// Script returns one of the template's scripts, ready to run.
+// Env returns the template's variables for scripts.
+func (s *Shell) Env(ctx context.Context) (map[string]string, error) {
+	resolved, err := resolve(ctx, s.cloud, config.MachineTemplate{Env: s.env})
+	return resolved.Env, err
+}
+
+// Script returns one of the template's scripts, without its Env.
 func (s *Shell) Script(script config.MachineScript) ssh.Script {
-	return ssh.Script{Inline: script.Inline, Path: script.Path, Env: s.Template.Env, Sudo: *cmp.Or(script.Sudo, &s.Template.Sudo)}
+	return ssh.Script{Inline: script.Inline, Path: script.Path, Sudo: *cmp.Or(script.Sudo, &s.Template.Sudo)}
 }

@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -163,4 +164,12 @@ func TestALinkDoesNotHideAKeyInAnUploadFolder(t *testing.T) {
 	require.NoError(t, os.Symlink(folder, link))
 	assert.True(t, config.Within(link, filepath.Join(folder, "key.pem")))
 	assert.False(t, config.Within(folder, folder+"-keys/key.pem"))
+}
+
+func TestNoFileWithCredentialsIsUploaded(t *testing.T) {
+	const cloud = "clouds: {c: {driver: local, templates: {t: {upload: %s}}}}\n"
+	_, _, err := loadBeside(t, fmt.Sprintf(cloud, "."), nil)
+	assert.ErrorContains(t, err, "would copy the file of the configuration")
+	_, _, err = loadBeside(t, fmt.Sprintf(cloud, "up")+"kubernetes: {kubeconfig: up/admin}", nil)
+	assert.ErrorContains(t, err, "would copy the file of kubernetes.kubeconfig")
 }

@@ -4,29 +4,52 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
+	"strings"
 )
 
 // checkUploads keeps credentials out of the folders that are copied to machines.
-func (p *problems) checkUploads(c *Config) {
-	private := map[string]string{"secrets.key_file": c.Secrets.KeyFile, "config_binding.key_file": c.ConfigBinding.KeyFile}
-	uploads := map[string]string{}
-	for name, cloud := range c.Clouds {
-		key := "clouds." + name
-		private[key+".overrides_file"], private[key+".properties_file"] = cloud.OverridesFile, cloud.PropertiesFile
-		for name, template := range cloud.Templates {
-			key := key + ".templates." + name
-			uploads[key+".upload"], private[key+".ssh.key_file"] = template.Upload, template.SSH.KeyFile
-			for i, hosts := range template.Hosts {
-				private[fmt.Sprintf("%s.hosts[%d].key_file", key, i)] = hosts.KeyFile
-			}
+func (p *problems) checkUploads(c *Config, configFile string) {
+	uploads, private := map[string]string{}, map[string]string{"the configuration": configFile}
+	eachText(reflect.ValueOf(*c), "", func(key, path string) {
+		switch key[strings.LastIndexByte(key, '.')+1:] {
+		case "upload":
+			uploads[key] = path
+		case "key_file", "overrides_file", "properties_file", "kubeconfig":
+			private[key] = path
 		}
-	}
+	})
 	uploads, private = firstKeys(uploads), firstKeys(private)
 	files := slices.Sorted(maps.Keys(private))
 	for _, folder := range slices.Sorted(maps.Keys(uploads)) {
 		for _, file := range files {
 			p.unless(!Within(folder, file), "%s would copy the file of %s to every machine: move that file out of the folder", uploads[folder], private[file])
+		}
+	}
+}
+
+// eachText visits every key of a section that holds text.
+func eachText(value reflect.Value, key string, visit func(key, text string)) {
+	switch value = reflect.Indirect(value); value.Kind() {
+	case reflect.Slice:
+		for i := range value.Len() {
+			eachText(value.Index(i), fmt.Sprintf("%s[%d]", key, i), visit)
+		}
+	case reflect.Map:
+		for name, member := range value.Seq2() {
+			eachText(member, key+"."+name.String(), visit)
+		}
+	case reflect.Struct:
+		for field, member := range value.Fields() {
+			inner := key
+			if !field.Anonymous {
+				inner = strings.TrimPrefix(key+"."+field.Tag.Get("yaml"), ".")
+			}
+			if member.Kind() == reflect.String {
+				visit(inner, member.String())
+			}
+			eachText(member, inner, visit)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func Parse(path string, data []byte) (Config, error) {
 	completeClouds(c.Clouds)
 	anchorPaths(reflect.ValueOf(&c).Elem(), folder)
 	c.Process.anchorPrograms(folder)
-	for _, problem := range c.validate() {
+	for _, problem := range c.validate(filepath.Join(folder, filepath.Base(path))) {
 		problems = append(problems, fmt.Errorf("%s: %s", path, problem))
 	}
 	return c, errors.Join(problems...)

@@ -24,7 +24,7 @@ func (p *problems) unless(ok bool, format string, args ...any) {
 	}
 }
 
-func (c *Config) validate() (p problems) {
+func (c *Config) validate(file string) (p problems) {
 	if c.API.PublicURL != "" {
 		p.checkURL("api.public_url", c.API.PublicURL)
 	}
@@ -51,7 +51,7 @@ func (c *Config) validate() (p problems) {
 	p.checkDMaaP(c.DMaaP)
 	p.checkPostgres(c.Postgres)
 	p.checkClouds(c.Clouds)
-	p.checkUploads(c)
+	p.checkUploads(c, file)
 	p.checkMachines(c.Machines)
 	p.checkOperations(c.Operations)
 	return p

@@ -22,6 +22,12 @@ func (f *Fleet) Silent(ctx context.Context, id, problem string) error {
 	return err
 }
 
+// Excused is Silent, but starts the count of the silence anew.
+func (f *Fleet) Excused(ctx context.Context, id, problem string) error {
+	_, err := f.db.Exec(ctx, `UPDATE machines SET silent_since = $1, problem = $2 WHERE id = $3 AND state = $4`, now(), problem, id, Ready)
+	return err
+}
+
 // Silence counts a cloud's ready machines, and those of them that are silent.
 func (f *Fleet) Silence(ctx context.Context, cloudName string) (ready, silent int, err error) {
 	err = f.db.Reader().QueryRowContext(ctx, `SELECT COUNT(*), COUNT(NULLIF(silent_since, 0)) FROM machines WHERE state = $1 AND cloud = $2`,

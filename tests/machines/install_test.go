@@ -20,6 +20,8 @@ func TestInstall(t *testing.T) {
 	together(t, unwatched, map[string]func(*site){
 		"template":  templateIsInstalledAndCleaned,
 		"secrets":   secretsReachScriptsAndNothingElse,
+		"theirs":    directoryThatWasThereStays,
+		"neighbour": secretOfAnotherNodeIsMasked,
 		"host-key":  changedHostKeyIsRefused,
 		"lifecycle": lifecycleRunsInOrderOnEachMachine,
 		"bad-stop":  neitherStopScriptNorDeadHostBlocksRelease,
@@ -174,4 +176,38 @@ func windowsTemplateGoesThroughPowerShell(s *site) {
 	assert.Contains(s.t, s.Events(install), "host #0 setup.ps1: attempt 1")
 	s.uninstall()
 	assert.NotContains(s.t, l.board(0).names(), "loopwright")
+}
+
+func directoryThatWasThereStays(s *site) {
+	t, upload := s.t, board{s.t, s.t.TempDir()}
+	upload.put("ours", "uploaded")
+	home := s.serveLab(1, fmt.Sprintf(`directory: "~", upload: %q`, upload.dir)).board(0)
+	home.put("theirs", "data")
+	s.Succeeds(s.install(s.bare(1, "")))
+	assert.Equal(t, "uploaded", home.read("ours"))
+	s.uninstall()
+	assert.NotContains(t, home.names(), "ours")
+	assert.Equal(t, "data", home.read("theirs"))
+	assert.Equal(t, []string{"free"}, s.hostStates())
+}
+
+func secretOfAnotherNodeIsMasked(s *site) {
+	const secret = "left-in-a-file"
+	t := s.t
+	s.serveLocal()
+	harness.Do(t, http.MethodPut, s.URL("/api/v1/secrets/left"), harness.JSON(t, map[string]string{"value": secret}))
+	install := s.install(s.bare(1, "") + `
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: {implementation: script.script_runner.tasks.run, inputs: {script: 'echo "$GIVEN" >file', GIVEN: {get_secret: left}}}
+  reader:
+    type: cloudify.nodes.SoftwareComponent
+    relationships: [{type: cloudify.relationships.contained_in, target: host}]
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        start: {implementation: script.script_runner.tasks.run, inputs: {script: cat file}}
+`)
+	s.Succeeds(install)
+	assert.Contains(t, s.said(install), "reader #0 start: ********")
+	s.uninstall()
 }

@@ -20,6 +20,7 @@ func TestWatch(t *testing.T) {
 		"pushed":   pushedMetricsRespectTheCooldown,
 		"silent":   silentHostIsReplaced,
 		"outage":   silenceOfAllHostsReplacesNone,
+		"crowd":    silenceOfACrowdDoesNotCount,
 		"killed":   failedReplacementIsTriedAgain,
 		"asked":    replacedByRequest,
 		"stranger": strangerAtTheAddressIsShownAndLeftAlone,
@@ -106,6 +107,24 @@ func silenceOfAllHostsReplacesNone(s *site) {
 	l.Restart(0)
 	s.awaitMachine(id, "answers again", func(m machine) bool { return m.State == "ready" && m.Problem == "" })
 	assert.Len(s.t, s.Deployment(s.name).Operations, 1)
+	s.uninstall()
+}
+
+func silenceOfACrowdDoesNotCount(s *site) {
+	t, l := s.t, s.serveLab(4)
+	s.Succeeds(s.install(s.bare(3, "")))
+	crowd := s.machines("ready")
+	for host := range l.Addresses {
+		l.Stop(host)
+	}
+	stopped := time.Now()
+	s.awaitMachine(crowd[1].ID, "has long been spared", func(m machine) bool {
+		return strings.Contains(m.Problem, "it is not replaced") && time.Since(stopped) > 4*time.Second
+	})
+	assert.Len(t, s.Deployment(s.name).Operations, 1)
+
+	l.Restart(l.host(crowd[0]))
+	s.awaitMachine(crowd[1].ID, "is given up, now that another answers", func(m machine) bool { return m.State != "ready" })
 	s.uninstall()
 }
 

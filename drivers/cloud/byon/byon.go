@@ -105,17 +105,19 @@ func MachineAt(address string, login cloud.Login) cloud.Machine {
 	return cloud.Machine{State: cloud.Running, PrivateAddress: host, HostID: address, Login: login}
 }
 
-// login prefers the holder's template, from which the host may have been moved since.
 func (d *Driver) login(held record) (login cloud.Login, configured bool) {
-	if login, configured = d.templates[held.template].logins[held.address]; configured {
-		return login, true
-	}
-	for _, name := range slices.Sorted(maps.Keys(d.templates)) {
-		if login, configured = d.templates[name].logins[held.address]; configured {
-			break
+	login, configured = d.templates[d.templateOf(held)].logins[held.address]
+	return login, configured
+}
+
+// templateOf prefers the holder's template, which may have been renamed since, or have lost the host to another.
+func (d *Driver) templateOf(held record) string {
+	for _, name := range append([]string{held.template}, slices.Sorted(maps.Keys(d.templates))...) {
+		if _, listed := d.templates[name].logins[held.address]; listed {
+			return name
 		}
 	}
-	return login, configured
+	return held.template
 }
 
 func (d *Driver) hostsOf(template cloud.Template) ([]string, error) {

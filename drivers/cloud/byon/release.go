@@ -66,7 +66,7 @@ func (d *Driver) cleanUnderLease(ctx context.Context, held record, cleaner strin
 	if err := probe(ctx, held.address); err != nil {
 		return err
 	}
-	return d.clean(ctx, held.template, d.machine(held), held.holder)
+	return d.clean(ctx, d.cleaningTemplate(held), d.machine(held), held.holder)
 }
 
 // keepLease returns when ctx ends or a renewal fails, which it knows while the lease still lasts.
@@ -79,4 +79,12 @@ func (d *Driver) keepLease(ctx context.Context, held record, cleaner string) {
 			return
 		}
 	}
+}
+
+// cleaningTemplate is the one that made the mess, as long as that still exists.
+func (d *Driver) cleaningTemplate(held record) string {
+	if _, exists := d.templates[held.template]; exists {
+		return held.template
+	}
+	return d.templateOf(held)
 }
