@@ -158,7 +158,7 @@ func TestBackoffDoublesUpToItsCapAndAttemptsEndAtTheLimit(t *testing.T) {
 	require.ErrorContains(t, p.run(), "attempt 6 of 6 failed: Start the machine: no")
 	assert.Equal(t, wanted, p.steps)
 	for i, minutes := range []float64{1, 2, 4, 5, 5} {
-		assert.InDelta(t, minutes, (p.at[fmt.Sprint("Record ", i+2)]-p.at[fmt.Sprint("Release ", i+1)]).Minutes(), 0, "after attempt %d", i+1)
+		assert.InDelta(t, minutes, (p.at[fmt.Sprint("Record ", i+2)] - p.at[fmt.Sprint("Release ", i+1)]).Minutes(), 0, "after attempt %d", i+1)
 	}
 }
 
