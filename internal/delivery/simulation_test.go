@@ -76,7 +76,7 @@ func (s *simulation) note(format string, args ...any) {
 	s.trace = append(s.trace, s.time.Format("04:05.0 ")+fmt.Sprintf(format, args...))
 }
 
-func (s *simulation) later(batch int64, make func()) { s.moves = append(s.moves, move{batch, make}) }
+func (s *simulation) later(batch int64, do func()) { s.moves = append(s.moves, move{batch, do}) }
 func (s *simulation) fails() bool                    { return s.faulty && s.random.IntN(8) == 0 }
 func (s *simulation) anyID() string                  { return fmt.Sprint("p", s.random.IntN(3)) }
 func (s *simulation) anyGroup() string               { return []string{"red", "blue"}[s.random.IntN(2)] }

@@ -103,9 +103,10 @@ func scriptReason(listing string, replicas []Replica, queued bool) string {
 
 func engineReason(m mirror, lag lag) string {
 	cause, obstacle := "a change was announced", "the engine has yet to be asked"
-	if lag == awaiting {
+	switch lag {
+	case awaiting:
 		cause, obstacle = "version "+m.awaited+" was announced and is awaited", "the engine has not served it yet"
-	} else if lag == unconfirmed {
+	case unconfirmed:
 		cause = "it was installed after the policy was last confirmed"
 	}
 	if m.problem != "" {

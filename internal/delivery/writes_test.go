@@ -35,7 +35,8 @@ func TestABurstCollapsesIntoTheLast(t *testing.T) {
 	parcels := b.parcels(batch)
 	require.Len(t, parcels, 1)
 	assert.Equal(t, holdingOf(first), parcels[0].Held)
-	assert.Equal(t, holdingOf(b.engine["p"]), parcels[0].Wanted)
+	packed := parcels[0].Wanted
+	assert.Equal(t, holdingOf(b.engine["p"]), packed)
 	b.write(batch, parcels, nil)
 	assert.Empty(t, b.column(`SELECT subject FROM policy_work`))
 }
@@ -81,7 +82,8 @@ func TestAZombiesWriteIsNotBelievedButChecked(t *testing.T) {
 	b.write(zombie, stale, nil)
 	assert.Equal(t, holdingOf(b.engine["p"]), b.heldBy("app"))
 	check := b.parcels(b.takeOne(Write))
-	assert.Equal(t, holdingOf(b.engine["p"]), check[0].Wanted)
+	packed := check[0].Wanted
+	assert.Equal(t, holdingOf(b.engine["p"]), packed)
 	assert.True(t, check[0].Time.After(stale[0].Time))
 }
 
@@ -115,7 +117,8 @@ func TestAnInstallAheadOfTheMirrorIsNotSetBack(t *testing.T) {
 	b.subscribe(s)
 	for _, batch := range b.take() {
 		if batch.Kind == Write {
-			assert.Equal(t, holdingOf(b.engine["p"]), b.parcels(batch)[0].Wanted)
+			packed := b.parcels(batch)[0].Wanted
+			assert.Equal(t, holdingOf(b.engine["p"]), packed)
 			return
 		}
 	}
