@@ -78,7 +78,8 @@ func (s *step) callCloud(ctx context.Context, c *clouds.Cloud, m fleet.Machine, 
 	callCtx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	cloudID, err := build(callCtx, request)
-	if _, refused := failureType(err); err == nil || refused {
+	// A Finish that was refused may have made a part that cannot be seen yet, and the machine's end would not vouch for that.
+	if _, refused := failureType(err); err == nil || refused && m.CloudID == "" {
 		err = errors.Join(err, s.fleet.EndCall(ctx, call, cloudID, time.Now().Add(c.Lag)))
 	}
 	return err
