@@ -77,9 +77,9 @@ func (s *simulation) note(format string, args ...any) {
 }
 
 func (s *simulation) later(batch int64, do func()) { s.moves = append(s.moves, move{batch, do}) }
-func (s *simulation) fails() bool                    { return s.faulty && s.random.IntN(8) == 0 }
-func (s *simulation) anyID() string                  { return fmt.Sprint("p", s.random.IntN(3)) }
-func (s *simulation) anyGroup() string               { return []string{"red", "blue"}[s.random.IntN(2)] }
+func (s *simulation) fails() bool                  { return s.faulty && s.random.IntN(8) == 0 }
+func (s *simulation) anyID() string                { return fmt.Sprint("p", s.random.IntN(3)) }
+func (s *simulation) anyGroup() string             { return []string{"red", "blue"}[s.random.IntN(2)] }
 
 func (s *simulation) step() {
 	s.serial++
