@@ -66,7 +66,7 @@ func TestASiteWithoutCertManagerNeedsNoRightToCertificates(t *testing.T) {
 	f := newFixture(t)
 	f.grantDocumentedRole()
 	f.kubectl("patch", "role/loopwright", "--type=json", "--patch",
-		`[{"op": "test", "path": "/rules/7/resources/0", "value": "certificates"}, {"op": "remove", "path": "/rules/7"}]`)
+		`[{"op": "test", "path": "/rules/8/resources/0", "value": "certificates"}, {"op": "remove", "path": "/rules/8"}]`)
 	account := f.accountKubeconfig()
 	issuing := f.newDriver(kubernetes.Options{Kubeconfig: account, AddOns: kubernetes.AddOns{CertManager: &kubernetes.CertManager{}}})
 	c := podless("app")

@@ -87,9 +87,9 @@ func (e *Engine) getConfig(r *http.Request) (int, any) {
 	return http.StatusOK, found
 }
 
-// idIn returns the policy that a pattern asks for, unless it asks for many.
+// idIn returns the policy that a pattern asks for, unless it asks for many. A dot by itself is taken for a dot.
 func idIn(pattern string) (id string, named bool) {
-	compiled, err := regexp.Compile(strings.TrimSuffix(pattern, `\.\d+\.xml`))
+	compiled, err := regexp.Compile(strings.NewReplacer(`\.`, `\.`, `.*`, `.*`, `.`, `\.`).Replace(strings.TrimSuffix(pattern, `\.\d+\.xml`)))
 	if err != nil {
 		return "", false
 	}
