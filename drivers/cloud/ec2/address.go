@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/loopwright/loopwright/drivers/cloud"
+	"github.com/loopwright/loopwright/drivers/cloud/internal/pace"
 	"github.com/loopwright/loopwright/internal/fault"
 )
 
@@ -20,7 +21,7 @@ func (d *Driver) Finish(ctx context.Context, request cloud.Request, cloudID stri
 		return nil
 	}
 	allocated := false
-	return classify(converge(ctx, func() (string, error) {
+	return classify(pace.Converge(ctx, func() (string, error) {
 		instance, err := d.liveInstance(ctx, cloud.Ref{ID: request.ID, CloudID: cloudID})
 		if err != nil {
 			return "", err

@@ -3,7 +3,6 @@ package ec2
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -16,14 +15,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	ec2sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 
-	"github.com/loopwright/loopwright/internal/clock"
+	"github.com/loopwright/loopwright/drivers/cloud/internal/pace"
 )
 
 const (
 	callTimeout   = time.Minute
 	throttleTries = 6
-	firstWait     = 100 * time.Millisecond
-	longestWait   = 5 * time.Second
 )
 
 func (o Options) sdkConfig() aws.Config {
@@ -53,27 +50,8 @@ func newRetryer() aws.Retryer {
 		o.Retryables = []retry.IsErrorRetryable{retry.RetryableErrorCode{Codes: retry.DefaultThrottleErrorCodes}}
 		o.MaxAttempts = throttleTries
 		o.RateLimiter = ratelimit.None
-		o.Backoff = retry.BackoffDelayerFunc(func(try int, _ error) (time.Duration, error) { return backoff(try), nil })
+		o.Backoff = retry.BackoffDelayerFunc(func(try int, _ error) (time.Duration, error) { return pace.Backoff(try), nil })
 	})
-}
-
-// backoff doubles with each try, and its second half is random.
-func backoff(try int) time.Duration {
-	limit := min(firstWait<<min(try, 10), longestWait)
-	return limit/2 + rand.N(limit/2)
-}
-
-// converge repeats step until it has nothing left to wait for, and says what that is if ctx ends first.
-func converge(ctx context.Context, step func() (awaited string, err error)) error {
-	for try := 0; ; try++ {
-		awaited, err := step()
-		if err != nil || awaited == "" {
-			return err
-		}
-		if err := clock.Sleep(ctx, backoff(try)); err != nil {
-			return fmt.Errorf("still waiting for %s: %w", awaited, err)
-		}
-	}
 }
 
 // defaultChain looks for the SDK's usual sources of credentials when they are first needed.

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/loopwright/loopwright/drivers/cloud"
+	"github.com/loopwright/loopwright/drivers/cloud/internal/pace"
 )
 
 // Release terminates the machine's instances, waits for them to end, and removes what they leave.
@@ -43,7 +44,7 @@ func (d *Driver) terminate(ctx context.Context, instance types.Instance) error {
 	}
 	id := aws.ToString(instance.InstanceId)
 	accepted := state(instance) == types.InstanceStateNameShuttingDown
-	return converge(ctx, func() (string, error) {
+	return pace.Converge(ctx, func() (string, error) {
 		if !accepted {
 			_, err := d.ec2.TerminateInstances(ctx, &ec2sdk.TerminateInstancesInput{InstanceIds: []string{id}})
 			if code(err) == "OperationNotPermitted" {
@@ -64,7 +65,7 @@ func (d *Driver) terminate(ctx context.Context, instance types.Instance) error {
 
 // removeParts returns once EC2 shows no part of a machine. One that cannot be removed does not keep the others.
 func (d *Driver) removeParts(ctx context.Context, id string, gone map[string]bool) error {
-	return converge(ctx, func() (string, error) {
+	return pace.Converge(ctx, func() (string, error) {
 		parts, err := d.parts(ctx, d.machineLabels(id))
 		if len(parts) == 0 {
 			return "", err

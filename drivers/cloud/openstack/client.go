@@ -4,13 +4,13 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
 
+	"github.com/loopwright/loopwright/drivers/cloud/internal/pace"
 	"github.com/loopwright/loopwright/internal/clock"
 	"github.com/loopwright/loopwright/internal/fault"
 )
@@ -19,8 +19,6 @@ const (
 	callTimeout     = time.Minute
 	maxReplyBytes   = 64 << 20
 	throttleRetries = 5
-	firstWait       = 100 * time.Millisecond
-	longestWait     = 5 * time.Second
 	maxRetryAfter   = 30 // seconds
 )
 
@@ -51,31 +49,12 @@ func newProvider(client http.Client) *gophercloud.ProviderClient {
 	provider.UserAgent.Prepend("loopwright")
 	provider.RetryBackoffFunc = func(ctx context.Context, reply *gophercloud.ErrUnexpectedResponseCode, _ error, try uint) error {
 		seconds, _ := strconv.Atoi(reply.ResponseHeader.Get("Retry-After"))
-		if seconds > maxRetryAfter || clock.Sleep(ctx, time.Duration(max(seconds, 0))*time.Second+backoff(int(try)-1)) != nil {
+		if seconds > maxRetryAfter || clock.Sleep(ctx, time.Duration(max(seconds, 0))*time.Second+pace.Backoff(int(try)-1)) != nil {
 			return *reply
 		}
 		return nil
 	}
 	return provider
-}
-
-// backoff doubles with each try, and its second half is random.
-func backoff(try int) time.Duration {
-	limit := min(firstWait<<min(try, 10), longestWait)
-	return limit/2 + rand.N(limit/2)
-}
-
-// converge repeats step until it has nothing left to wait for, and says what that is if ctx ends first.
-func converge(ctx context.Context, step func() (awaited string, err error)) error {
-	for try := 0; ; try++ {
-		awaited, err := step()
-		if err != nil || awaited == "" {
-			return err
-		}
-		if err := clock.Sleep(ctx, backoff(try)); err != nil {
-			return fmt.Errorf("still waiting for %s: %w", awaited, err)
-		}
-	}
 }
 
 // service is one of OpenStack's APIs. Its errors are classified.

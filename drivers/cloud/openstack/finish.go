@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/loopwright/loopwright/drivers/cloud"
+	"github.com/loopwright/loopwright/drivers/cloud/internal/pace"
 	"github.com/loopwright/loopwright/internal/fault"
 )
 
@@ -63,7 +64,7 @@ func (s *session) makeFloatingIP(ctx context.Context, request cloud.Request, to 
 		Port        string `json:"port_id"`
 		Fixed       string `json:"fixed_ip_address,omitempty"`
 	}
-	err = converge(ctx, func() (string, error) {
+	err = pace.Converge(ctx, func() (string, error) {
 		existing, err := s.floatingIPs(ctx, request.ID)
 		if err != nil {
 			return "", err

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/loopwright/loopwright/drivers/cloud"
+	"github.com/loopwright/loopwright/drivers/cloud/internal/pace"
 )
 
 // Release deletes the machine's servers, waits for them to go, and removes what they leave.
@@ -52,7 +53,7 @@ type removal struct {
 // removeParts returns once the machine has none but those in keep. One that cannot be removed does not keep the others.
 func (s *session) removeParts(ctx context.Context, id, keptServer string, keep []string) error {
 	r := removal{s, id, keptServer}
-	return converge(ctx, func() (awaited string, err error) {
+	return pace.Converge(ctx, func() (awaited string, err error) {
 		parts, err := s.parts(ctx, id)
 		remove := func(kind, partID string, do func() error) {
 			if !slices.Contains(keep, partID) {

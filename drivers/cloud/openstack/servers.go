@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/loopwright/loopwright/drivers/cloud/internal/pace"
 )
 
 type server struct {
@@ -102,7 +104,7 @@ func withID(id string) func(server) bool { return func(v server) bool { return v
 func (s *session) deleteServers(ctx context.Context, doomed ...server) error {
 	var failures []error
 	for _, v := range doomed {
-		failures = append(failures, converge(ctx, func() (string, error) {
+		failures = append(failures, pace.Converge(ctx, func() (string, error) {
 			// A deletion that fails on the host leaves the server in ERROR, and is then asked for again.
 			err := s.askToDelete(ctx, v)
 			if err == nil && !v.gone() {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/loopwright/loopwright/drivers/cloud"
+	"github.com/loopwright/loopwright/drivers/cloud/internal/pace"
 	"github.com/loopwright/loopwright/internal/fault"
 )
 
@@ -60,7 +61,7 @@ func (s *session) createVolume(ctx context.Context, request cloud.Request, place
 
 // attachVolumes takes one at a time, so that the guest sees them in the template's order. It returns their ids.
 func (s *session) attachVolumes(ctx context.Context, request cloud.Request, serverID string) (ids []string, err error) {
-	err = converge(ctx, func() (string, error) {
+	err = pace.Converge(ctx, func() (string, error) {
 		volumes, err := s.makeVolumes(ctx, request)
 		ids = nil
 		for place, v := range volumes {
