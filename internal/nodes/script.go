@@ -28,12 +28,6 @@ type Script struct {
 	Sudo         bool
 }
 
-// InstallOperations lists the operations that may run a script on install, in order.
-func InstallOperations() []string { return script.InstallOperations() }
-
-// UninstallOperations lists the operations that may run a script on uninstall, in order.
-func UninstallOperations() []string { return script.UninstallOperations() }
-
 // DecodeScript reads an operation that is among the node's Implementations.
 func DecodeScript(node plan.Node, operation string) (Script, Findings) {
 	var findings Findings
