@@ -111,28 +111,40 @@ func (a API) list(c *gin.Context) error {
 	return nil
 }
 
-func (a API) get(c *gin.Context) error { return a.send(c, http.StatusOK) }
-
-func (a API) send(c *gin.Context, status int) error {
-	m, err := a.Fleet.Machine(c.Request.Context(), c.Param("id"))
-	if errors.Is(err, store.ErrNotFound) {
-		return web.Errorf(http.StatusNotFound, "there is no machine %s", c.Param("id"))
-	} else if err != nil {
+func (a API) get(c *gin.Context) error {
+	m, err := a.find(c)
+	if err != nil {
 		return err
 	}
-	if status == http.StatusAccepted && m.State != fleet.Dead {
-		return web.Errorf(http.StatusConflict, "machine %s is %s, and only one that is ready can be replaced", m.ID, m.State)
-	}
-	described, err := a.describe(c, m)
-	if err == nil {
-		c.JSON(status, described)
-	}
-	return err
+	return a.send(c, http.StatusOK, m)
 }
 
 func (a API) replace(c *gin.Context) error {
 	if _, err := a.Fleet.Died(c.Request.Context(), c.Param("id"), fleet.ReplaceAsked); err != nil {
 		return err
 	}
-	return a.send(c, http.StatusAccepted)
+	m, err := a.find(c)
+	if err != nil {
+		return err
+	}
+	if m.State != fleet.Dead {
+		return web.Errorf(http.StatusConflict, "machine %s is %s, and only one that is ready can be replaced", m.ID, m.State)
+	}
+	return a.send(c, http.StatusAccepted, m)
+}
+
+func (a API) find(c *gin.Context) (fleet.Machine, error) {
+	m, err := a.Fleet.Machine(c.Request.Context(), c.Param("id"))
+	if errors.Is(err, store.ErrNotFound) {
+		return m, web.Errorf(http.StatusNotFound, "there is no machine %s", c.Param("id"))
+	}
+	return m, err
+}
+
+func (a API) send(c *gin.Context, status int, m fleet.Machine) error {
+	described, err := a.describe(c, m)
+	if err == nil {
+		c.JSON(status, described)
+	}
+	return err
 }
