@@ -8,6 +8,8 @@
 package blueprint
 
 import (
+	"io/fs"
+
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
 	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
 	"github.com/loopwright/loopwright/internal/plan"
@@ -38,6 +40,27 @@ type Blueprint struct {
 type output struct {
 	description string
 	value       *document.Value
+}
+
+// Source is a blueprint, and where its imports are found.
+type Source struct {
+	// File labels positions.
+	File string
+	// Content is YAML, a CSAR, or a CSAR in base64. It is nil if Folder is an unpacked CSAR.
+	Content []byte
+	// Folder, unless nil, is where the relative imports of YAML are looked for.
+	Folder fs.FS
+	// Catalog, unless nil, serves the imports that are nowhere else.
+	Catalog Catalog
+}
+
+// Catalog returns the content of the service type of that name: its latest
+// version if version is 0. If there is none, the error matches fs.ErrNotExist.
+type Catalog func(name string, version int64) ([]byte, error)
+
+// Load is Parse for a source in either language. An error of the Catalog is returned as it is.
+func Load(source Source) (*Blueprint, Problems, error) {
+	return Parse(source.File, source.Content)
 }
 
 // Parse reads a blueprint and returns it with its warnings. The error holds

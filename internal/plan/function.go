@@ -74,6 +74,10 @@ func (p *Plan) Secrets() []string {
 		for _, relationship := range node.Relationships {
 			scanSettings(relationship.Properties, relationship.OperationInputs)
 		}
+		scan(node.Attributes)
+		for _, call := range node.Calls {
+			scan(call.Inputs)
+		}
 	}
 	for _, output := range p.Outputs {
 		scan(output.Value)

@@ -36,6 +36,17 @@ type Node struct {
 	// OperationInputs is keyed by operation: "create" or "start" for the
 	// lifecycle interface, the full dotted name for any other.
 	OperationInputs map[string]map[string]any `json:"operation_inputs"`
+
+	// The rest comes only from TOSCA.
+
+	// Attributes holds what get_attribute finds until an operation sets them.
+	Attributes map[string]any `json:"attributes,omitempty"`
+	Calls      []Call         `json:"calls,omitempty"`
+	// Needs makes the node an allotted resource, and Provides a provider.
+	Needs    []Need    `json:"needs,omitempty"`
+	Provides *Provider `json:"provides,omitempty"`
+	// Uncreatable says why there is no way to create the node, if there is none.
+	Uncreatable string `json:"uncreatable,omitempty"`
 }
 
 // Relationship ties a node to a target that must be ready before it.

@@ -132,6 +132,9 @@ func (r *resolver) property(name string, path []any) (any, error) {
 
 	node, _ := r.Plan.Node(name)
 	var value any = node.Properties
+	if node.Attributes[Text(path[0])] != nil {
+		value = node.Attributes
+	}
 	for len(path) > 0 {
 		value, _ = At(value, path[:1])
 		path = path[1:]
