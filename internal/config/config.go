@@ -18,6 +18,8 @@ type Config struct {
 	Volumes       Volumes          `yaml:"volumes"`
 	DMaaP         *DMaaP           `yaml:"dmaap"`
 	Postgres      Postgres         `yaml:"postgres"`
+	Controllers   []Endpoint       `yaml:"controllers"`
+	Homing        Homing           `yaml:"homing"`
 	Secrets       Secrets          `yaml:"secrets"`
 	Process       Process          `yaml:"process"`
 	Clouds        map[string]Cloud `yaml:"clouds"`

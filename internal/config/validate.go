@@ -50,6 +50,8 @@ func (c *Config) validate(file string) (p problems) {
 	p.checkDocker(c.Docker)
 	p.checkDMaaP(c.DMaaP)
 	p.checkPostgres(c.Postgres)
+	p.checkControllers(c.Controllers)
+	p.checkHoming(c.Homing)
 	p.checkClouds(c.Clouds)
 	p.checkUploads(c, file)
 	p.checkMachines(c.Machines)

@@ -25,8 +25,8 @@ import (
 )
 
 const (
-	maxReplyBytes  = 64 << 20
-	defaultTimeout = 15 * time.Second
+	defaultMaxReplyMiB = 64
+	defaultTimeout     = 15 * time.Second
 )
 
 // Endpoint says where a system is and how to be let in.
@@ -43,6 +43,7 @@ type Endpoint struct {
 type Client struct {
 	system   string
 	endpoint Endpoint
+	secrets  []string
 	http     *http.Client
 }
 
@@ -65,10 +66,37 @@ func New(system string, endpoint Endpoint) *Client {
 // URL is the base of every call, without a trailing slash.
 func (c *Client) URL() string { return c.endpoint.URL }
 
-// Do sends body, unless nil, as JSON to the base URL followed by path, whose
-// segments the caller has escaped. Any answer is a Reply, whatever its status.
+// At returns a client for another base URL, with the same trust and credentials.
+// Its errors leave out secrets as they do the credentials.
+func (c *Client) At(base string, secrets ...string) *Client {
+	other := *c
+	other.endpoint.URL, other.secrets = base, secrets
+	return &other
+}
+
+// Call is a request to the base URL followed by Path, whose segments the caller has escaped.
+type Call struct {
+	Method, Path string
+	// Header cannot replace the request id, or the endpoint's headers and credentials.
+	Header http.Header
+	// Body, unless nil, is sent as JSON.
+	Body any
+	// MaxReplyMiB is 64 unless set.
+	MaxReplyMiB int
+	// Close keeps the connection from being used again. On one that was, net/http
+	// silently repeats an unanswered request that has an Idempotency-Key.
+	Close bool
+}
+
+// Do is Exchange for a plain call.
 func (c *Client) Do(ctx context.Context, method, path string, body any) (Reply, error) {
-	request, err := c.request(ctx, method, path, body)
+	return c.Exchange(ctx, Call{Method: method, Path: path, Body: body})
+}
+
+// Exchange makes a call. Any answer is a Reply, whatever its status. If only
+// the body cannot be read, the rest of the Reply comes with the error.
+func (c *Client) Exchange(ctx context.Context, call Call) (Reply, error) {
+	request, err := c.request(ctx, call)
 	if err != nil {
 		return Reply{}, fault.Permanentf("call %s: %w", c.system, err)
 	}
@@ -77,31 +105,36 @@ func (c *Client) Do(ctx context.Context, method, path string, body any) (Reply, 
 		return Reply{}, c.unanswered(err)
 	}
 	defer response.Body.Close()
-	content, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	reply := Reply{Status: response.StatusCode, Header: response.Header, client: c}
+	limit := cmp.Or(call.MaxReplyMiB, defaultMaxReplyMiB) << 20
+	content, err := io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
 	if err != nil {
-		return Reply{}, c.unanswered(err)
+		return reply, c.unanswered(err)
 	}
-	if len(content) > maxReplyBytes {
-		return Reply{}, fault.Permanentf("%s sent a reply of more than %d MiB", c.system, maxReplyBytes>>20)
+	if len(content) > limit {
+		return reply, fault.Permanentf("%s sent a reply of more than %d MiB", c.system, limit>>20)
 	}
-	return Reply{Status: response.StatusCode, Body: content, client: c}, nil
+	reply.Body = content
+	return reply, nil
 }
 
-func (c *Client) request(ctx context.Context, method, path string, body any) (*http.Request, error) {
+func (c *Client) request(ctx context.Context, call Call) (*http.Request, error) {
 	var content bytes.Buffer
-	if body != nil {
-		if err := json.NewEncoder(&content).Encode(body); err != nil {
+	if call.Body != nil {
+		if err := json.NewEncoder(&content).Encode(call.Body); err != nil {
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.endpoint.URL+path, &content)
+	request, err := http.NewRequestWithContext(ctx, call.Method, c.endpoint.URL+call.Path, &content)
 	if err != nil {
 		return nil, err
 	}
+	request.Close = call.Close
 	request.Header.Set("Accept", "application/json")
-	if body != nil {
+	if call.Body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
+	maps.Copy(request.Header, call.Header)
 	id := cmp.Or(requestid.From(ctx), uuid.NewString())
 	request.Header.Set(requestid.ONAPHeader, id)
 	request.Header.Set(requestid.ECOMPHeader, id)
@@ -118,7 +151,10 @@ func (c *Client) request(ctx context.Context, method, path string, body any) (*h
 func (c *Client) withoutCredentials(reply string) string {
 	const minLength = 5 // shorter values, such as an Environment of TEST, are no credentials
 	basic := base64.StdEncoding.EncodeToString([]byte(c.endpoint.Username + ":" + c.endpoint.Password))
-	for _, credential := range append(slices.Collect(maps.Values(c.endpoint.Headers)), basic, c.endpoint.Password) {
+	credentials := slices.Concat(slices.Collect(maps.Values(c.endpoint.Headers)), c.secrets, []string{basic, c.endpoint.Password})
+	// The longest go first, since one may hold another.
+	slices.SortFunc(credentials, func(a, b string) int { return len(b) - len(a) })
+	for _, credential := range credentials {
 		if len(credential) >= minLength {
 			reply = strings.ReplaceAll(reply, credential, "********")
 		}

@@ -14,6 +14,7 @@ const maxQuotedRunes = 200
 // Reply is a system's answer.
 type Reply struct {
 	Status int
+	Header http.Header
 	Body   []byte
 	client *Client
 }
@@ -24,7 +25,7 @@ func (r Reply) Err() error {
 	if r.Status/100 == 2 {
 		return nil
 	}
-	err := &StatusError{System: r.client.system, Status: r.Status, Detail: text.OneLine(r.client.withoutCredentials(string(r.Body)), maxQuotedRunes)}
+	err := &StatusError{System: r.client.system, Status: r.Status, Detail: r.Quote(string(r.Body))}
 	if r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden {
 		// Such replies may echo the credentials that they refuse.
 		err.Detail = "check its credentials in the configuration"
@@ -33,6 +34,11 @@ func (r Reply) Err() error {
 		return err
 	}
 	return fault.Permanent(err)
+}
+
+// Quote makes some of a reply fit for a message: one short line, without our credentials.
+func (r Reply) Quote(part string) string {
+	return text.OneLine(r.client.withoutCredentials(part), maxQuotedRunes)
 }
 
 // Decode reads the body of a 2xx reply into value, and is Err for any other.

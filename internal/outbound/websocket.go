@@ -14,7 +14,7 @@ import (
 // Dial opens a websocket at the base URL, with the trust, proxy and credentials
 // of any other call. The endpoint's timeout limits only the handshake.
 func (c *Client) Dial(ctx context.Context) (*websocket.Conn, error) {
-	request, err := c.request(ctx, http.MethodGet, "", nil)
+	request, err := c.request(ctx, Call{Method: http.MethodGet})
 	if err != nil {
 		return nil, fault.Permanentf("call %s: %w", c.system, err)
 	}
