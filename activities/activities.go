@@ -9,7 +9,9 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/worker"
 
+	"github.com/loopwright/loopwright/drivers/controller"
 	"github.com/loopwright/loopwright/drivers/dmaap"
+	"github.com/loopwright/loopwright/drivers/homing"
 	"github.com/loopwright/loopwright/drivers/inventory"
 	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/pgaas"
@@ -27,7 +29,7 @@ const (
 	WorkflowPool = "workflows"
 	PolicyPool   = "policy"
 	RuntimePool  = "runtime"
-	// ServicePool is for DMaaP and databases.
+	// ServicePool is for DMaaP, databases, homing and providers' controllers.
 	ServicePool = "services"
 	// MachinePool calls clouds, and SSHPool the machines themselves.
 	MachinePool = "machines"
@@ -50,6 +52,9 @@ type Site struct {
 	// DMaaP is nil, and Postgres empty, unless the configuration names them.
 	DMaaP    dmaap.Controller
 	Postgres pgaas.Servers
+	// Homing picks the providers of allotted resources, and Controllers calls theirs.
+	Homing      homing.Service
+	Controllers *controller.Client
 }
 
 // Records is where steps read what to do, and write what they did.

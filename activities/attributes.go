@@ -9,6 +9,7 @@ import (
 
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/plan"
+	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -55,6 +56,12 @@ func (s *step) sealed(scope string, value any) (json.RawMessage, error) {
 	return s.site.Secrets.SealJSON(scope, encoded, &s.secrets), err
 }
 
+// holdsSecret reports whether any of the values would be sealed if it were stored.
+func (s *step) holdsSecret(values ...any) bool {
+	sealed, _ := s.sealed(s.operation.Incarnation, values)
+	return !bytes.Equal(sealed, secrets.MaskJSON(sealed))
+}
+
 // attribute answers get_attribute for a step. Of another node, it reads the first
 // instance on the same machine if there is one, and else the first of all.
 func (s *step) attribute(ctx context.Context, planned *plan.Plan, node, name string) (any, error) {
@@ -77,13 +84,13 @@ type properties struct {
 	deploymentID string
 	incarnation  string
 	// open reveals or masks what is sealed in a stored value.
-	open func(sealed []byte) []byte
+	open func(incarnation string, sealed []byte) []byte
 }
 
 func (s *step) properties() properties {
 	o := s.operation
-	return properties{s.Planner, s.store, o.DeploymentID, o.Incarnation, func(sealed []byte) []byte {
-		return s.site.Secrets.UnsealJSON(o.Incarnation, sealed, &s.secrets)
+	return properties{s.Planner, s.store, o.DeploymentID, o.Incarnation, func(incarnation string, sealed []byte) []byte {
+		return s.site.Secrets.UnsealJSON(incarnation, sealed, &s.secrets)
 	}}
 }
 
@@ -94,12 +101,17 @@ func (p properties) get(ctx context.Context, of store.Instance, name string, int
 	} else if err != nil {
 		return false, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(p.open(sealed)))
-	decoder.UseNumber()
-	return true, decoder.Decode(into)
+	return true, decodeExactly(p.open(p.incarnation, sealed), into)
 }
 
-// lookUp finds a runtime property by its DCAE name. It returns nil if there is none.
+// decodeExactly keeps numbers as they were written.
+func decodeExactly(document []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(document))
+	decoder.UseNumber()
+	return decoder.Decode(into)
+}
+
+// lookUp finds a runtime property by its DCAE or TOSCA name. It returns nil if there is none.
 func (p properties) lookUp(ctx context.Context, instance store.Instance, name string) (value any, err error) {
 	if found, err := p.get(ctx, instance, name, &value); found || err != nil {
 		return value, err
@@ -107,6 +119,10 @@ func (p properties) lookUp(ctx context.Context, instance store.Instance, name st
 	switch name {
 	case "node_instance_id":
 		return p.ownerOf(p.deploymentID, p.incarnation, instance).Instance, nil
+	case "tosca_id":
+		return p.ownerOf(p.deploymentID, p.incarnation, instance).ID, nil
+	case "tosca_name":
+		return instance.Node, nil
 	case "service_component_name", "name":
 		components, err := p.store.Components(ctx, p.incarnation)
 		if i := slices.IndexFunc(components, func(c store.ComponentName) bool { return c.Instance == instance }); i >= 0 {
@@ -119,6 +135,8 @@ func (p properties) lookUp(ctx context.Context, instance store.Instance, name st
 		for _, body := range bodies {
 			value = body
 		}
+	default:
+		return p.provider(ctx, instance, name)
 	}
 	return value, err
 }

@@ -43,6 +43,7 @@ func allDomains() domain {
 	for _, d := range []domain{
 		inventoryDomain(), policyDomain(), configurationDomain(), componentDomain(),
 		dockerHostDomain(), catalogDomain(), dmaapDomain(), databaseDomain(), machineDomain(), softwareDomain(),
+		allotmentDomain(), providerDomain(), callDomain(),
 	} {
 		maps.Copy(all.nodeTypes, d.nodeTypes)
 		maps.Copy(all.relationships, d.relationships)

@@ -13,12 +13,14 @@ import (
 type phase int
 
 const (
-	creating     phase = iota // the node's own create and configure
+	reserving    phase = iota // its shares of providers
+	creating                  // the node's own create and configure
 	linking                   // its relationships' preconfigure and postconfigure
 	publishing                // a component's keys, which it reads as it starts
 	starting                  // its start
 	establishing              // its relationships' establish
 	finishing                 // what the node itself must do after those
+	offering                  // shares of itself
 	phases
 )
 
@@ -80,14 +82,36 @@ func (l *layout) draft(node plan.Node, number int) *draft {
 	if d.component != nil {
 		finishComponent(d)
 	}
+	draftNeeds(d)
+	draftCalls(d)
+	draftOffers(d)
+	if node.Uncreatable != "" {
+		d.cannotCreate(node.Uncreatable)
+	} else if node.Is(nodes.PNFType) && len(d.steps()) == 0 {
+		d.Warningf("it is a PNF, so it is taken to exist: nothing is created or checked")
+	}
 	return d
 }
 
 // add appends a step. One that a relationship's handler adds is told which relationship it serves.
 func (d *draft) add(when phase, activity, pool, title string, args ...any) {
+	d.addFor(d.relationship, when, activity, pool, title, args...)
+}
+
+// addFor appends a step that serves one of the node's relationships, needs or calls.
+func (d *draft) addFor(index int, when phase, activity, pool, title string, args ...any) {
 	step := newStep(activity, pool, d.instance, title, args...)
-	step.Relationship = d.relationship
+	step.Relationship = index
 	d.byPhase[when] = append(d.byPhase[when], step)
+}
+
+// cannotCreate stops an install. It is no fault of the blueprint, which some other orchestrator may install.
+func (d *draft) cannotCreate(reason string) {
+	if d.equipped {
+		d.Warningf("%s", reason)
+	} else {
+		d.Problemf("%s", reason)
+	}
 }
 
 func (d *draft) steps() []Step { return slices.Concat(d.byPhase[:]...) }

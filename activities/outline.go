@@ -50,7 +50,7 @@ type Subject struct {
 	Title    string `json:"title"`
 	Node     string `json:"node,omitempty"`
 	Instance int    `json:"instance,omitempty"`
-	// Relationship is the index, among the node's, of the one that a step serves.
+	// Relationship is the index, among the node's, of the one that a step serves, or of its need or call.
 	Relationship int `json:"relationship,omitempty"`
 	// Resource is the position in the undo log of what an undo step removes.
 	Resource int `json:"resource,omitempty"`

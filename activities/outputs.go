@@ -22,7 +22,7 @@ func (p *Planner) Outputs(ctx context.Context, records *store.Store, d store.Dep
 	if err != nil {
 		return nil, err
 	}
-	masked := properties{p, records, d.ID, d.Incarnation, secrets.MaskJSON}
+	masked := properties{p, records, d.ID, d.Incarnation, func(_ string, sealed []byte) []byte { return secrets.MaskJSON(sealed) }}
 	var storeErr error
 	lookup := plan.Lookup{
 		Plan:   nodes.AsStarted(all),

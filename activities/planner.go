@@ -18,6 +18,8 @@ type Planner struct {
 	installation string
 	site         Site
 	known        domain
+	// equipped is set on a planner that stands for any site.
+	equipped bool
 }
 
 // NewPlanner returns the planner of a site.

@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"github.com/loopwright/loopwright/drivers/controller"
 	"github.com/loopwright/loopwright/drivers/dmaap"
 	"github.com/loopwright/loopwright/drivers/pgaas"
 	"github.com/loopwright/loopwright/drivers/runtime"
@@ -13,6 +14,7 @@ import (
 // cluster, all that a plan asks for. What it still refuses, no site would accept.
 func (p *Planner) Equipped(planned *plan.Plan) *Planner {
 	equipped := *p
+	equipped.equipped, equipped.site.Controllers = true, controller.Anywhere()
 	equipped.site.DMaaP = struct{ dmaap.Controller }{}
 	runtimes := &equipped.site.Runtimes
 	runtimes.HostPaths = []string{"/"}

@@ -36,6 +36,11 @@ func (s *step) resolve(ctx context.Context, node *plan.Node) error {
 	for _, relationship := range node.Relationships {
 		settings = slices.AppendSeq(append(settings, relationship.Properties), maps.Values(relationship.OperationInputs))
 	}
+	return s.evaluate(ctx, node.Name, settings...)
+}
+
+// evaluate is resolve for some of the settings of a node.
+func (s *step) evaluate(ctx context.Context, self string, settings ...map[string]any) error {
 	if !slices.ContainsFunc(settings, func(values map[string]any) bool { return plan.Deferred(values) }) {
 		return nil
 	}
@@ -61,7 +66,7 @@ func (s *step) resolve(ctx context.Context, node *plan.Node) error {
 	}
 	for _, values := range settings {
 		for name, value := range values {
-			if values[name], err = plan.Resolve(value, node.Name, lookup); storeErr != nil {
+			if values[name], err = plan.Resolve(value, self, lookup); storeErr != nil {
 				return storeErr
 			} else if err != nil {
 				return fault.Permanent(err)

@@ -41,7 +41,7 @@ func newSite(settings config.Config, db *database.DB, inbox *delivery.Inbox, vau
 	s.Secrets, s.Runtimes.HostPaths = vault, settings.Volumes.AllowedHostPaths
 	s.Clouds, s.SampleInterval = machineClouds, settings.Machines.WatchInterval
 	return s, errors.Join(s.addInventory(), s.addPolicies(), s.addKeys(),
-		s.addProcesses(processDir), s.addClusters(), s.addDocker(), s.addDMaaP(), s.addPostgres())
+		s.addProcesses(processDir), s.addClusters(), s.addDocker(), s.addDMaaP(), s.addPostgres(), s.addAllotments())
 }
 
 func (s *site) addInventory() error {

@@ -52,6 +52,14 @@ func ReadsSecret(value any) bool {
 	return anyCall(value, func(name string, _ any) bool { return name == GetSecret })
 }
 
+// ReadsAttribute reports whether a value of the given node holds, at any depth, a get_attribute of that node's attribute.
+func ReadsAttribute(value any, node, attribute string) bool {
+	return anyCall(value, func(name string, argument any) bool {
+		path, _ := argument.([]any)
+		return name == GetAttribute && len(path) > 1 && (path[0] == Self || path[0] == node) && path[1] == attribute
+	})
+}
+
 // Secrets returns the names of the secrets that the plan reads, sorted.
 func (p *Plan) Secrets() []string {
 	names := map[string]bool{}

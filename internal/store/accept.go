@@ -11,7 +11,7 @@ import (
 	"github.com/loopwright/loopwright/internal/plan"
 )
 
-// ConflictError means that a deployment id or a component name is taken.
+// ConflictError means that an id or a name is taken, or that a provider is in use.
 type ConflictError struct{ message string }
 
 func (e *ConflictError) Error() string { return e.message }
@@ -127,7 +127,8 @@ func claimNames(ctx context.Context, q database.Querier, incarnation string, com
 
 // AcceptUninstall records an operation that removes a deployment, and aborts
 // whatever else is running on it. If an uninstall is under way, or this request
-// is a retry, it returns that one. An unknown id is ErrNotFound.
+// is a retry, it returns that one. An unknown id is ErrNotFound, and a provider
+// that others use is a ConflictError.
 func (s *Store) AcceptUninstall(ctx context.Context, deploymentID string, request Request) (o Operation, err error) {
 	err = s.db.Update(ctx, func(q database.Querier) error {
 		if o, err = latestOfKind(ctx, q, deploymentID, Uninstall); err != nil && !errors.Is(err, ErrNotFound) {
@@ -147,6 +148,9 @@ func (s *Store) AcceptUninstall(ctx context.Context, deploymentID string, reques
 			if install, err := latestOfKind(ctx, q, d.ID, Install); err != nil || install.Request.ID != request.ID {
 				return err
 			}
+		}
+		if err := refuseInUse(ctx, q, "Deployment "+d.ID, `p.incarnation = $1 AND a.incarnation <> $1`, d.Incarnation); err != nil {
+			return err
 		}
 		if _, err := q.ExecContext(ctx, `UPDATE operations SET cause = 'cancelled by an uninstall'
 			WHERE deployment_id = $1 AND status = $2 AND cause = ''`, d.ID, Processing); err != nil {
