@@ -9,6 +9,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
@@ -27,10 +28,15 @@ type constraint struct {
 	holds  func(*document.Value) bool
 	// steps is the size of a compiled pattern, which a short one can make huge.
 	steps int
+	// perEntry says that each entry of a list is held to the rule.
+	perEntry bool
 }
 
 // cost is a rough measure of the work that holds does.
 func (c constraint) cost(v *document.Value) int {
+	if c.perEntry {
+		return len(c.demand) * (1 + len(v.Items))
+	}
 	return len(c.demand) + len(v.Text)*(1+c.steps/4)
 }
 
@@ -42,14 +48,30 @@ func constraintNames() []string {
 	}
 }
 
+// constraintRules are what constraints mean in one language, for one type of value.
+type constraintRules struct {
+	// compare orders two values. It is not ok if neither comes first and they are not equal.
+	compare func(a, b *document.Value) (order int, ok bool)
+	// matches reports whether v fits a pattern.
+	matches func(pattern *regexp.Regexp, v *document.Value) bool
+}
+
+// newConstraint returns a constraint as Cloudify means it.
 func newConstraint(operator string, argument *document.Value) (constraint, error) {
+	if operator == "equal" && !isScalar(argument) {
+		return constraint{}, fmt.Errorf("takes a single value, not %s", argument.Kind)
+	}
+	return constraintRules{compare: compareAlike, matches: matchesFromStart}.constraint(operator, argument)
+}
+
+func (r constraintRules) constraint(operator string, argument *document.Value) (constraint, error) {
 	shown, _ := json.Marshal(argument.Plain()) // Plain values always encode.
 	ordered := func(demand string, measure func(*document.Value) *document.Value, outcomes ...int) (constraint, error) {
-		if argument.Kind == document.List || argument.Kind == document.Map {
+		if operator != "equal" && !isScalar(argument) {
 			return constraint{}, fmt.Errorf("takes a single value, not %s", argument.Kind)
 		}
 		return constraint{demand: fmt.Sprintf(demand, shown), holds: func(v *document.Value) bool {
-			return compares(measure(v), argument, outcomes...)
+			return r.compares(measure(v), argument, outcomes...)
 		}}, nil
 	}
 	itself := func(v *document.Value) *document.Value { return v }
@@ -75,21 +97,28 @@ func newConstraint(operator string, argument *document.Value) (constraint, error
 			return constraint{}, errors.New("takes a list of values")
 		}
 		return constraint{demand: fmt.Sprintf("be one of %s", shown), holds: func(v *document.Value) bool {
-			return slices.ContainsFunc(argument.Items, func(valid *document.Value) bool { return compares(v, valid, 0) })
+			return slices.ContainsFunc(argument.Items, func(valid *document.Value) bool { return r.compares(v, valid, 0) })
 		}}, nil
 	case "in_range":
 		if len(argument.Items) != 2 {
 			return constraint{}, errors.New("takes a list of the lowest and the highest value")
 		}
 		return constraint{demand: fmt.Sprintf("be in the range %s", shown), holds: func(v *document.Value) bool {
-			return compares(v, argument.Items[0], 0, 1) && compares(v, argument.Items[1], -1, 0)
+			return r.compares(v, argument.Items[0], 0, 1) && r.compares(v, argument.Items[1], -1, 0)
 		}}, nil
+	case "pattern":
+		return r.pattern(argument)
 	}
-	return patternConstraint(argument)
+	return constraint{}, fmt.Errorf("is unknown (use one of %s)", strings.Join(constraintNames(), ", "))
 }
 
-// patternConstraint matches from the start of the text, as Python's re.match does.
-func patternConstraint(argument *document.Value) (constraint, error) {
+// compares reports whether a and b are in one of the given orders.
+func (r constraintRules) compares(a, b *document.Value, outcomes ...int) bool {
+	order, ok := r.compare(a, b)
+	return ok && slices.Contains(outcomes, order)
+}
+
+func (r constraintRules) pattern(argument *document.Value) (constraint, error) {
 	if argument.Kind != document.String || len(argument.Text) > maxPatternBytes {
 		return constraint{}, fmt.Errorf("takes a regular expression of at most %d bytes", maxPatternBytes)
 	}
@@ -97,24 +126,31 @@ func patternConstraint(argument *document.Value) (constraint, error) {
 	if err != nil {
 		return constraint{}, fmt.Errorf("takes a regular expression in RE2 syntax: %w", err)
 	}
+	pattern.Longest()
 	parsed, _ := syntax.Parse(argument.Text, syntax.Perl) // Compile has just done both.
 	program, _ := syntax.Compile(parsed.Simplify())
 	return constraint{demand: "match " + argument.Text, steps: len(program.Inst), holds: func(v *document.Value) bool {
-		match := pattern.FindStringIndex(v.Text)
-		return v.Kind == document.String && match != nil && match[0] == 0
+		return r.matches(pattern, v)
 	}}, nil
 }
 
-// compares reports whether a and b are scalars of one sort, in one of the given orders.
-func compares(a, b *document.Value, outcomes ...int) bool {
+// matchesFromStart is Python's re.match.
+func matchesFromStart(pattern *regexp.Regexp, v *document.Value) bool {
+	match := pattern.FindStringIndex(v.Text)
+	return v.Kind == document.String && match != nil && match[0] == 0
+}
+
+// compareAlike orders scalars of one sort.
+func compareAlike(a, b *document.Value) (int, bool) {
 	x, aIsNumber := number(a)
 	y, bIsNumber := number(b)
 	if aIsNumber && bIsNumber {
-		return slices.Contains(outcomes, cmp.Compare(x, y))
+		return cmp.Compare(x, y), true
 	}
-	scalar := a.Kind != document.List && a.Kind != document.Map
-	return scalar && a.Kind == b.Kind && slices.Contains(outcomes, cmp.Compare(a.Text, b.Text))
+	return cmp.Compare(a.Text, b.Text), isScalar(a) && a.Kind == b.Kind
 }
+
+func isScalar(v *document.Value) bool { return v.Kind != document.List && v.Kind != document.Map }
 
 func number(v *document.Value) (float64, bool) {
 	if v.Kind != document.Integer && v.Kind != document.Float || len(v.Text) > maxComparedDigits {
