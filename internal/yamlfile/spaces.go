@@ -9,7 +9,7 @@ import (
 )
 
 // noBreakSpaces come with text that was pasted from a web page or a word processor.
-const noBreakSpaces = "\u00a0\u202f"
+const noBreakSpaces = "\u00a0\u2007\u202f"
 
 // indentation includes the dashes of list items, since what follows them is indented too.
 var indentation = regexp.MustCompile(`(?m)^(?:[ ` + noBreakSpaces + `]|-[ ` + noBreakSpaces + `])+`)
@@ -33,6 +33,9 @@ func composePasted(source []byte) (*yaml.Node, error) {
 		return nil, err
 	}
 	for _, space := range noBreakSpaces {
+		if !bytes.ContainsRune(indented, space) {
+			continue
+		}
 		tabbed := bytes.ReplaceAll(indented, []byte(string(space)), []byte("\t"))
 		if marked, err := compose(spaced(tabbed)); err == nil {
 			restore(root, marked, space)

@@ -4,6 +4,7 @@ package yamlfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -94,12 +95,17 @@ func explain(err error, source []byte) *SyntaxError {
 		if syntax.Stage == yaml.ReaderStage {
 			explained.Line = 1 + bytes.Count(source[:min(max(syntax.Mark.Index, 0), len(source))], []byte("\n"))
 		}
-		explained.Message = advice(syntax, lineAt(source, explained.Line))
+		explained.Message = advice(syntax, spaced(lineAt(source, explained.Line)))
+		if explained.Message == "" {
+			explained = cmp.Or(findMisprint(syntax, source), explained)
+		}
+		explained.Message = cmp.Or(explained.Message, parserMessage(syntax))
 	}
 	explained.Message = "cannot read the YAML: " + explained.Message
 	return explained
 }
 
+// advice explains the failures whose cause is plain from their line, and returns "" for others.
 func advice(syntax *yaml.LoadError, line []byte) string {
 	switch {
 	case strings.HasPrefix(syntax.Message, "unknown anchor"):
@@ -112,6 +118,14 @@ func advice(syntax *yaml.LoadError, line []byte) string {
 		return "unquoted text cannot start with this character (put the text in quotes)"
 	case bytes.Contains(line, []byte(": {{")):
 		return syntax.Message + " (fill in the template, or put text that starts with {{ in quotes)"
+	}
+	return ""
+}
+
+func parserMessage(syntax *yaml.LoadError) string {
+	switch {
+	case strings.HasPrefix(syntax.Message, "mapping values are not allowed"):
+		return syntax.Message + " (check this line's indentation, or put text that holds a colon in quotes)"
 	case syntax.ContextMsg != "" && syntax.ContextMark.Line > 0:
 		return fmt.Sprintf("%s (%s from line %d)", syntax.Message, syntax.ContextMsg, syntax.ContextMark.Line)
 	}
