@@ -14,9 +14,21 @@ import (
 // ../shared/corpus/blueprints beside the repository, or skips the test.
 func Blueprints(t testing.TB) string {
 	t.Helper()
-	folder := filepath.Join(repositoryRoot(t), "..", "shared", "corpus", "blueprints")
+	return corpus(t, "blueprints")
+}
+
+// TOSCA returns the folder of real ONAP packages,
+// ../shared/corpus/tosca beside the repository, or skips the test.
+func TOSCA(t testing.TB) string {
+	t.Helper()
+	return corpus(t, "tosca")
+}
+
+func corpus(t testing.TB, name string) string {
+	t.Helper()
+	folder := filepath.Join(repositoryRoot(t), "..", "shared", "corpus", name)
 	if _, err := os.Stat(folder); err != nil {
-		t.Skipf("this test needs the corpus of real blueprints: %v", err)
+		t.Skipf("this test needs the corpus of real files: %v", err)
 	}
 	return folder
 }

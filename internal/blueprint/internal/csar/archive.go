@@ -73,9 +73,10 @@ func Open(content []byte) (*Package, error) {
 	if err := checkEntries(archive.File); err != nil {
 		return nil, err
 	}
-	// Nothing can import the root or a name that is not UTF-8, and either keeps archive/zip from listing a folder.
+	// Folders follow from their files, and nothing can import a name that is not
+	// UTF-8. As some programs write them, both keep archive/zip from listing a folder.
 	archive.File = slices.DeleteFunc(archive.File, func(f *zip.File) bool {
-		return !utf8.ValidString(f.Name) || path.Join("/", slashed(f.Name)) == "/"
+		return !utf8.ValidString(f.Name) || namesFolder(f)
 	})
 	return OpenFolder(archive)
 }
@@ -103,7 +104,7 @@ func unwrap(content []byte) ([]byte, error) {
 func checkEntries(entries []*zip.File) error {
 	isFolder := map[string]bool{}
 	for _, entry := range entries {
-		name, folder := path.Clean(slashed(entry.Name)), strings.HasSuffix(slashed(entry.Name), "/")
+		name, folder := path.Clean(slashed(entry.Name)), namesFolder(entry)
 		wasFolder, seen := isFolder[name]
 		isFolder[name] = folder
 		var fault string
@@ -126,6 +127,11 @@ func checkEntries(entries []*zip.File) error {
 		return fmt.Errorf("the archive's entry %q %s", text.OneLine(entry.Name, 200), fault)
 	}
 	return nil
+}
+
+func namesFolder(entry *zip.File) bool {
+	name := slashed(entry.Name)
+	return strings.HasSuffix(name, "/") || path.Clean(name) == "."
 }
 
 // packedSize is what a file takes up in its archive, or 0 if it is in none.

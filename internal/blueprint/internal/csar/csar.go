@@ -76,11 +76,8 @@ func (p *Package) content(name string) ([]byte, error) {
 	if p.read > maxReadBytes {
 		return nil, errReadTooMuch
 	}
-	name = path.Join(p.root, name)
-	info, err := fs.Stat(p.files, name)
+	info, err := p.stat(name)
 	switch {
-	case errors.Is(err, syscall.ENOTDIR):
-		return nil, fs.ErrNotExist
 	case err != nil:
 		return nil, err
 	case info.IsDir():
@@ -88,7 +85,7 @@ func (p *Package) content(name string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is a pipe, socket or device, not a file")
 	}
-	file, err := p.files.Open(name)
+	file, err := p.files.Open(path.Join(p.root, name))
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +102,14 @@ func (p *Package) content(name string) ([]byte, error) {
 		return nil, errReadTooMuch
 	}
 	return content, nil
+}
+
+func (p *Package) stat(name string) (fs.FileInfo, error) {
+	info, err := fs.Stat(p.files, path.Join(p.root, name))
+	if errors.Is(err, syscall.ENOTDIR) {
+		return nil, fs.ErrNotExist
+	}
+	return info, err
 }
 
 // schemeOrDrive starts a URL or an absolute Windows path. Other colons are part of a name.

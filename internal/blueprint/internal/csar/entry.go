@@ -104,7 +104,7 @@ func (p *Package) definitions(key, written string) (name string, found bool) {
 func (p *Package) locate(wanted string) (name string, found bool) {
 	name = "."
 	for segment := range strings.SplitSeq(wanted, "/") {
-		if _, err := fs.Stat(p.files, path.Join(p.root, name, segment)); errors.Is(err, fs.ErrNotExist) {
+		if _, err := p.stat(path.Join(name, segment)); errors.Is(err, fs.ErrNotExist) {
 			entries, _ := p.list(name) // What cannot be listed offers no other spelling.
 			entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !strings.EqualFold(e.Name(), segment) })
 			if len(entries) != 1 {
@@ -119,11 +119,10 @@ func (p *Package) locate(wanted string) (name string, found bool) {
 
 // list returns what a folder holds, less what file managers and version control leave there.
 func (p *Package) list(folder string) ([]fs.DirEntry, error) {
-	folder = path.Join(p.root, folder)
-	if info, err := fs.Stat(p.files, folder); err == nil && !info.IsDir() {
+	if info, err := p.stat(folder); err == nil && !info.IsDir() {
 		return nil, nil
 	}
-	entries, err := fs.ReadDir(p.files, folder)
+	entries, err := fs.ReadDir(p.files, path.Join(p.root, folder))
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the package's files: %w", cause(err))
 	}
