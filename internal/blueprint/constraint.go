@@ -19,6 +19,7 @@ const (
 	maxPatternBytes   = 1000
 	maxComparedDigits = 400
 	patternStepBytes  = 64 // what a step of a compiled pattern takes up
+	comparisonBytes   = 32 // what it is worth to parse two values and compare them
 )
 
 // constraint is a rule that a value must follow.
@@ -28,16 +29,21 @@ type constraint struct {
 	holds  func(*document.Value) bool
 	// steps is the size of a compiled pattern, which a short one can make huge.
 	steps int
+	// comparisons is how many comparisons by value a check can take.
+	comparisons int
 	// perEntry says that each entry of a list is held to the rule.
 	perEntry bool
 }
 
 // cost is a rough measure of the work that holds does.
 func (c constraint) cost(v *document.Value) int {
+	work := len(c.demand) + len(v.Text)*(1+c.steps/4) + c.comparisons*(comparisonBytes+min(len(v.Text), maxComparedDigits))
 	if c.perEntry {
-		return len(c.demand) * (1 + len(v.Items))
+		for _, entry := range v.Items {
+			work += constraint{comparisons: c.comparisons}.cost(entry)
+		}
 	}
-	return len(c.demand) + len(v.Text)*(1+c.steps/4)
+	return work
 }
 
 // constraintNames returns the operators that newConstraint knows.

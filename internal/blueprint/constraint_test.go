@@ -105,3 +105,10 @@ func TestSatisfiesWordsItsDemand(t *testing.T) {
 	assert.False(t, holds)
 	assert.Equal(t, "meet the constraint valid_values, which takes a list of values", demand)
 }
+
+func TestComparingByValueIsPaidFor(t *testing.T) {
+	many := jsonValue(t, "["+strings.Repeat("1,", 99)+"1]")
+	rule, err := newTOSCAConstraint("list", "valid_values", many)
+	require.NoError(t, err)
+	assert.Greater(t, rule.cost(many), 100*100*comparisonBytes)
+}

@@ -59,6 +59,7 @@ func newTOSCAConstraint(typeName, operator string, argument *document.Value) (co
 	if err != nil || operator == "pattern" {
 		return rule, err
 	}
+	rule.comparisons = countScalars(argument)
 	if operator == "in_range" {
 		rule.holds, err = withinBounds(typeName, operands[0], operands[1])
 		return rule, err
@@ -68,6 +69,16 @@ func newTOSCAConstraint(typeName, operator string, argument *document.Value) (co
 		return forEachEntry(rule), nil
 	}
 	return rule, checkOperands(typeName, operands...)
+}
+
+func countScalars(v *document.Value) (n int) {
+	for _, item := range v.Items {
+		n += countScalars(item)
+	}
+	for _, field := range v.All() {
+		n += countScalars(field.Value)
+	}
+	return max(n, 1)
 }
 
 func checkOperands(typeName string, operands ...*document.Value) error {
@@ -105,8 +116,9 @@ func withinBounds(typeName string, lowest, highest *document.Value) (func(*docum
 
 func forEachEntry(rule constraint) constraint {
 	return constraint{
-		demand:   "hold only entries that are" + strings.TrimPrefix(rule.demand, "be"),
-		perEntry: true,
+		demand:      "hold only entries that are" + strings.TrimPrefix(rule.demand, "be"),
+		comparisons: rule.comparisons,
+		perEntry:    true,
 		holds: func(v *document.Value) bool {
 			return v.Is(document.List) && !slices.ContainsFunc(v.Items, func(entry *document.Value) bool { return !rule.holds(entry) })
 		},
