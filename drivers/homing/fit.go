@@ -93,7 +93,7 @@ func unavailable(demand Demand, p Provider, offer Offer) string {
 		return "it is part of the consumer's own deployment"
 	case demand.Need.Node == "" && p.State != Running:
 		return "it is " + p.State
-	case offer.Capacity != nil && offer.Used+demand.Amount > *offer.Capacity:
+	case offer.Capacity != nil && demand.Amount > *offer.Capacity-offer.Used:
 		return fmt.Sprintf("it has %d of %d free, and the need is %d", max(*offer.Capacity-offer.Used, 0), *offer.Capacity, demand.Amount)
 	case offer.MaxConsumers > 0 && offer.Consumers >= offer.MaxConsumers:
 		return fmt.Sprintf("it has the %d consumers that its occurrences allow", offer.MaxConsumers)
