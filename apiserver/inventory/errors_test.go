@@ -57,8 +57,8 @@ func TestUnreadableBodies(t *testing.T) {
 		assert.Equal(t, status, c.Do("PUT", services+"/loop", body).Code, body)
 	}
 	assert.Equal(t, 415, c.Do("POST", types, "{}", "Content-Type", "text/plain").Code)
-	assert.Equal(t, 413, c.postType(fields{"blueprintTemplate": strings.Repeat("x", 8<<20)}).Code)
-	assert.Equal(t, 200, c.postType(fields{"blueprintTemplate": strings.Repeat("x", 8<<20-100)}).Code)
+	assert.Equal(t, 413, c.postType(fields{"blueprintTemplate": strings.Repeat("x", 24<<20)}).Code)
+	assert.Equal(t, 200, c.postType(fields{"blueprintTemplate": strings.Repeat("x", 24<<20-100)}).Code)
 }
 
 func TestUnreadableQueries(t *testing.T) {

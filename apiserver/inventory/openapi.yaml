@@ -44,7 +44,7 @@ paths:
       summary: Add a service type, or replace the one with the same name, version and ASDC ids
       requestBody:
         required: true
-        description: At most 8 MiB.
+        description: At most 24 MiB. The blueprintTemplate is YAML, or a CSAR in base64.
         content:
           application/json:
             schema: {$ref: "#/components/schemas/InventoryTypeRequest"}

@@ -6,11 +6,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/loopwright/loopwright/internal/catalog"
 	"github.com/loopwright/loopwright/internal/text"
 )
 
 const (
-	maxTextBytes    = 512
+	maxTextBytes    = catalog.MaxTextBytes
 	maxListLength   = 1000
 	maxProblems     = 100
 	maxProblemRunes = 200

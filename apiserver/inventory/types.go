@@ -11,8 +11,6 @@ import (
 	"github.com/loopwright/loopwright/internal/database"
 )
 
-const maxTypeBytes = 8 << 20
-
 type typeBody struct {
 	catalog.Type
 	ASDCServiceURL null `json:"asdcServiceURL"`
@@ -24,7 +22,7 @@ func (a api) showType(c *gin.Context, t catalog.Type) typeBody {
 }
 
 func readType(c *gin.Context) (catalog.TypeSpec, error) {
-	body, err := readObject(c, maxTypeBytes)
+	body, err := readObject(c, catalog.MaxTypeBytes)
 	if err != nil {
 		return catalog.TypeSpec{}, err
 	}
@@ -32,7 +30,7 @@ func readType(c *gin.Context) (catalog.TypeSpec, error) {
 		Owner:          body.text("owner", maxTextBytes),
 		Name:           body.text("typeName", maxTextBytes),
 		Version:        1,
-		Blueprint:      body.text("blueprintTemplate", maxTypeBytes),
+		Blueprint:      body.text("blueprintTemplate", catalog.MaxTypeBytes),
 		ASDCServiceID:  body.optionalText("asdcServiceId", maxTextBytes),
 		ASDCResourceID: body.optionalText("asdcResourceId", maxTextBytes),
 		Application:    body.optionalText("application", maxTextBytes),
@@ -46,7 +44,7 @@ func readType(c *gin.Context) (catalog.TypeSpec, error) {
 	if body.has("typeVersion") {
 		spec.Version = body.integer("typeVersion")
 	}
-	body.optionalText("asdcServiceURL", maxTypeBytes) // clients send it, and Inventory has never kept it
+	body.optionalText("asdcServiceURL", catalog.MaxTypeBytes) // clients send it, and Inventory has never kept it
 	body.done()
 	return spec, body.problems.err()
 }

@@ -5,12 +5,16 @@ package inventory
 import (
 	"context"
 	"errors"
+	"iter"
 )
 
 // ErrNotFound means that Inventory answered, and has no such record.
 var ErrNotFound = errors.New("not in Inventory")
 
-// Inventory is the part of DCAE Inventory that installs and uninstalls need.
+// ErrInUse means that a service type cannot be replaced, since services of it run.
+var ErrInUse = errors.New("services of that type are still running")
+
+// Inventory is the part of DCAE Inventory that Loopwright needs.
 // Every method may be called again after a crash, a timeout or a lost reply.
 // Refusals that a retry cannot cure are marked with fault.Permanent.
 type Inventory interface {
@@ -19,6 +23,14 @@ type Inventory interface {
 
 	// Blueprint returns a service type's blueprint, or an error that matches ErrNotFound.
 	Blueprint(ctx context.Context, typeID string) (Blueprint, error)
+
+	// ActiveTypes yields the service types that are not deactivated, newest first:
+	// every version of exactly that name, or of all names if it is empty. An error ends it.
+	ActiveTypes(ctx context.Context, name string) iter.Seq2[Blueprint, error]
+
+	// AddType adds a service type, or replaces the one of that name and version
+	// and keeps its id. It refuses with an error that matches ErrInUse.
+	AddType(ctx context.Context, name string, version int64, template string) (typeID string, err error)
 
 	// Taken reports whether someone other than the owner has registered the service id.
 	Taken(ctx context.Context, r Registration) (bool, error)
@@ -36,7 +48,9 @@ type Inventory interface {
 
 // Blueprint is the installable part of a service type.
 type Blueprint struct {
-	TypeName    string
+	TypeName string
+	Version  int64
+	// Template is YAML, or a CSAR in base64.
 	Template    string
 	Deactivated bool
 }

@@ -11,6 +11,13 @@ import (
 	"fmt"
 )
 
+const (
+	// MaxTypeBytes bounds a type as JSON. The largest CSAR fits, in base64 with line breaks.
+	MaxTypeBytes = 24 << 20
+	// MaxTextBytes bounds a name, an id or any other short text.
+	MaxTextBytes = 512
+)
+
 var (
 	// ErrNotFound means that there is no such type or service.
 	ErrNotFound = errors.New("no such record")

@@ -60,6 +60,16 @@ func ListTypes(ctx context.Context, q database.Querier, filter TypeFilter, offse
 	return page(ctx, q, s, offset, GetType)
 }
 
+// ActiveTypeIDs lists the active types of exactly that name, or of all names if it is empty, newest first.
+func ActiveTypeIDs(ctx context.Context, q database.Querier, name string) ([]string, error) {
+	s := &selection{table: "service_types"}
+	s.where("r.deactivated IS NULL")
+	if name != "" {
+		s.whereEqual("name", &name)
+	}
+	return database.All(ctx, q, database.Column[string], "SELECT r.id "+s.from()+" ORDER BY r.created_micros DESC, r.id DESC", s.args...)
+}
+
 // origin is the condition that row has the ASDC ids asked for.
 func (f TypeFilter) origin(s *selection, row string) string {
 	return hasID(s, row+".asdc_service_id", f.ASDCServiceID) + " AND " + hasID(s, row+".asdc_resource_id", f.ASDCResourceID)

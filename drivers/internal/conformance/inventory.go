@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -20,6 +21,8 @@ func Inventory(t *testing.T, open func(t *testing.T, db *database.DB) inventory.
 	for name, check := range map[string]func(inventorySuite, *testing.T){
 		"answers and names itself":           inventorySuite.answers,
 		"returns blueprints":                 inventorySuite.blueprints,
+		"adds and replaces types":            inventorySuite.addsTypes,
+		"lists active types":                 inventorySuite.listsTypes,
 		"registers and leaves nothing":       inventorySuite.lifeCycle,
 		"takes any text as an id":            inventorySuite.oddIDs,
 		"leaves the rows of others alone":    inventorySuite.othersRows,
@@ -87,6 +90,46 @@ func (s inventorySuite) blueprints(t *testing.T) {
 		_, err := s.Blueprint(t.Context(), id)
 		assert.ErrorIs(t, err, inventory.ErrNotFound, id)
 	}
+}
+
+func (s inventorySuite) active(t *testing.T, name string) (found []inventory.Blueprint) {
+	for blueprint, err := range s.ActiveTypes(t.Context(), name) {
+		require.NoError(t, err)
+		found = append(found, blueprint)
+	}
+	return found
+}
+
+func (s inventorySuite) addsTypes(t *testing.T) {
+	first, err := s.AddType(t.Context(), "mux", 2, "old")
+	require.NoError(t, err)
+	s.ours.TypeID, err = s.AddType(t.Context(), "mux", 2, "new")
+	require.NoError(t, err)
+	assert.Equal(t, first, s.ours.TypeID)
+
+	require.NoError(t, s.Register(t.Context(), s.ours))
+	_, err = s.AddType(t.Context(), "mux", 2, "newer")
+	assert.ErrorIs(t, err, inventory.ErrInUse)
+	assert.True(t, fault.IsPermanent(err))
+	assert.Equal(t, []inventory.Blueprint{{TypeName: "mux", Version: 2, Template: "new"}}, s.active(t, "mux"))
+}
+
+func (s inventorySuite) listsTypes(t *testing.T) {
+	const name, versions = "a&b *", catalog.PageSize + 2
+	var want []inventory.Blueprint
+	for version := range int64(versions) {
+		want = append(want, inventory.Blueprint{TypeName: name, Version: version, Template: strconv.FormatInt(version, 10)})
+		_, err := s.AddType(t.Context(), name, version, want[version].Template)
+		require.NoError(t, err)
+	}
+	s.addType(t, "a&b c")
+	s.deactivateType(t)
+
+	assert.ElementsMatch(t, want, s.active(t, name), "a star is no wildcard")
+	assert.Empty(t, s.active(t, "tca"))
+	all := s.active(t, "")
+	require.Len(t, all, versions+1)
+	assert.Equal(t, "a&b c", all[0].TypeName)
 }
 
 func (s inventorySuite) lifeCycle(t *testing.T) {

@@ -27,24 +27,6 @@ func New(endpoint outbound.Endpoint) inventory.Inventory {
 
 func (d driver) Target() string { return d.client.URL() }
 
-func (d driver) Blueprint(ctx context.Context, typeID string) (inventory.Blueprint, error) {
-	var t struct {
-		TypeName          string `json:"typeName"`
-		BlueprintTemplate string `json:"blueprintTemplate"`
-		Deactivated       any    `json:"deactivated"`
-	}
-	found, err := d.call(ctx, http.MethodGet, "/dcae-service-types/", typeID, &t)
-	switch {
-	case err != nil:
-		return inventory.Blueprint{}, err
-	case !found:
-		return inventory.Blueprint{}, fault.Permanentf("service type %q: %w", typeID, inventory.ErrNotFound)
-	case t.BlueprintTemplate == "":
-		return inventory.Blueprint{}, d.notInventory()
-	}
-	return inventory.Blueprint{TypeName: t.TypeName, Template: t.BlueprintTemplate, Deactivated: t.Deactivated != nil}, nil
-}
-
 func (d driver) Taken(ctx context.Context, r inventory.Registration) (bool, error) {
 	standing, err := d.lookUp(ctx, r)
 	return standing == entry.Foreign, err
@@ -90,23 +72,8 @@ func (d driver) Deregister(ctx context.Context, r inventory.Registration) error 
 
 // Ping lists types, which every release can do and which needs Inventory's database.
 func (d driver) Ping(ctx context.Context) error {
-	reply, err := d.client.Do(ctx, http.MethodGet, "/dcae-service-types?typeName=loopwright-ping", nil)
-	if err != nil {
-		return err
-	}
-	if reply.Status == http.StatusNotFound {
-		return d.notInventory()
-	}
-	var list struct {
-		TotalCount *int64 `json:"totalCount"`
-	}
-	if err := reply.Decode(&list); err != nil {
-		return err
-	}
-	if list.TotalCount == nil {
-		return d.notInventory()
-	}
-	return nil
+	_, _, err := d.listTypes(ctx, url.Values{"typeName": {"loopwright-ping"}})
+	return err
 }
 
 func (d driver) lookUp(ctx context.Context, r inventory.Registration) (entry.Standing, error) {

@@ -59,8 +59,13 @@ func TestNoCallSucceedsWithoutAnInventory(t *testing.T) {
 			driver := connect(t, map[string]http.HandlerFunc{"/": test.handler})
 			_, blueprintErr := driver.Blueprint(t.Context(), "t")
 			_, takenErr := driver.Taken(t.Context(), ours)
+			_, addErr := driver.AddType(t.Context(), "t", 1, "text")
+			var listErr error
+			for _, err := range driver.ActiveTypes(t.Context(), "") {
+				listErr = err
+			}
 			for _, err := range []error{
-				blueprintErr, takenErr, driver.Register(t.Context(), ours), driver.Deregister(t.Context(), ours), driver.Ping(t.Context()),
+				addErr, listErr, blueprintErr, takenErr, driver.Register(t.Context(), ours), driver.Deregister(t.Context(), ours), driver.Ping(t.Context()),
 			} {
 				require.ErrorContains(t, err, test.message)
 				assert.NotErrorIs(t, err, inventory.ErrNotFound)

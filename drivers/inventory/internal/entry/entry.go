@@ -1,5 +1,5 @@
-// Package entry defines a deployment's row among Inventory's running services,
-// and how to tell it from a row that someone else wrote.
+// Package entry defines the rows that Loopwright writes to Inventory, and how
+// to tell a deployment's from one that someone else wrote.
 package entry
 
 import (
@@ -55,4 +55,14 @@ func (s Standing) Owned() bool { return s == Outdated || s == Current }
 // Taken is the refusal to register a Foreign id.
 func Taken(r inventory.Registration) error {
 	return fault.Permanentf("someone else has registered service %q in Inventory; remove that service or choose another deployment id", r.ServiceID)
+}
+
+// ForType returns the row of an uploaded service type. Inventory demands an owner.
+func ForType(name string, version int64, template string) catalog.TypeSpec {
+	return catalog.TypeSpec{Name: name, Version: version, Owner: "loopwright", Blueprint: template, Scope: catalog.Scope{VNFTypes: []string{}}}
+}
+
+// InUse is the refusal to replace a service type.
+func InUse(name string, version int64) error {
+	return fault.Permanentf("version %d of %s cannot be replaced: %w; upload it as a new version", version, name, inventory.ErrInUse)
 }
