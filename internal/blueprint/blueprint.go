@@ -1,15 +1,17 @@
-// Package blueprint compiles Cloudify DSL blueprints into plans. It reads
-// neither the network nor the disk.
+// Package blueprint compiles Cloudify DSL blueprints and TOSCA service templates
+// into plans. It reads nothing but the Source that it is given.
 //
-// Parse reads the YAML (package document), turns its sections into a model of
-// types, inputs, nodes and outputs (the dsl files), and checks that model.
+// Load reads the YAML (package document), turns its sections into a model of
+// types, inputs, nodes and outputs (the dsl and tosca files), and checks that model.
 // Plan binds inputs to the model and evaluates its functions. Only the dsl
-// files know how the language is written.
+// and tosca files know how a language is written.
 package blueprint
 
 import (
 	"io/fs"
+	"slices"
 
+	"github.com/loopwright/loopwright/internal/blueprint/internal/csar"
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
 	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
 	"github.com/loopwright/loopwright/internal/plan"
@@ -17,6 +19,9 @@ import (
 
 // MaxBytes is the limit on the size of a blueprint and of an inputs file.
 const MaxBytes = document.MaxBytes
+
+// MaxPackageBytes is the limit on the size of a CSAR.
+const MaxPackageBytes = csar.MaxBytes
 
 // Problem is one error or warning, with its position if it has one.
 type Problem = report.Problem
@@ -27,14 +32,16 @@ type Problems = report.Problems //nolint:errname // The same list carries warnin
 
 // Blueprint is a valid blueprint. It never changes, so it is safe for concurrent use.
 type Blueprint struct {
-	file        string
-	source      *document.Value
-	description string
-	inputs      document.Table[*property]
-	nodes       document.Table[*node]
+	file string
+	// source holds all that was read, and topology the map with inputs and node_templates.
+	source, topology *document.Value
+	description      string
+	inputs           document.Table[*property]
+	nodes            document.Table[*node]
 	// ordered has each node after all that it depends on.
-	ordered []*node
-	outputs document.Table[output]
+	ordered  []*node
+	outputs  document.Table[output]
+	warnings Problems
 }
 
 type output struct {
@@ -58,25 +65,36 @@ type Source struct {
 // version if version is 0. If there is none, the error matches fs.ErrNotExist.
 type Catalog func(name string, version int64) ([]byte, error)
 
-// Load is Parse for a source in either language. An error of the Catalog is returned as it is.
+// Load reads a blueprint in either language and returns it with its warnings. The
+// error holds every problem that does not depend on inputs. An error of the
+// Catalog is returned as it is.
 func Load(source Source) (*Blueprint, Problems, error) {
-	return Parse(source.File, source.Content)
-}
-
-// Parse reads a blueprint and returns it with its warnings. The error holds
-// every problem that does not depend on inputs. file only labels positions.
-func Parse(file string, source []byte) (*Blueprint, Problems, error) {
-	r := report.New(file)
-	b := &Blueprint{file: file}
-	if b.source = document.ReadYAML(source, r); b.source != nil {
-		readDSL(b.source, b, r)
-		b.ordered = order(b.nodes, r)
-		rehearse(b, r)
+	r := report.New(source.File)
+	b := &Blueprint{file: source.File}
+	l := newLoader(source.Catalog, r)
+	switch entry := l.open(source); {
+	case entry == nil:
+	case entry.file.TOSCA:
+		l.follow(entry, 0)
+		if l.failure != nil {
+			return nil, nil, l.failure
+		}
+		readTOSCA(l, b)
+	default:
+		readDSL(entry.root, b, r)
 	}
+	b.ordered = order(b.nodes, r)
+	rehearse(b, r)
 	if err := r.Err(); err != nil {
 		return nil, r.Warnings(), err
 	}
-	return b, r.Warnings(), nil
+	b.warnings = r.Warnings()
+	return b, slices.Clone(b.warnings), nil
+}
+
+// Parse is Load for YAML or a CSAR that stands alone. file only labels positions.
+func Parse(file string, source []byte) (*Blueprint, Problems, error) {
+	return Load(Source{File: file, Content: source})
 }
 
 // Plan applies inputs, which are JSON values with json.Number for numbers. Its
@@ -91,5 +109,6 @@ func (b *Blueprint) Plan(inputs map[string]any) (*plan.Plan, Problems, error) {
 	if err := r.Err(); err != nil {
 		return nil, r.Warnings(), err
 	}
-	return p, r.Warnings(), nil
+	// What is tolerated in a generated package is found again on each evaluation.
+	return p, slices.DeleteFunc(r.Warnings(), func(w Problem) bool { return slices.Contains(b.warnings, w) }), nil
 }

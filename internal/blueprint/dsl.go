@@ -11,7 +11,7 @@ import (
 // dsl reads one file in the Cloudify DSL. It goes on after a problem with
 // whatever can still be understood, so that one run reports them all.
 type dsl struct {
-	*report.Report
+	reader
 	// builtIn holds the types of every library, and imported names the libraries in use.
 	builtIn  map[typeKey]*definition
 	imported map[string]bool
@@ -26,7 +26,7 @@ type dsl struct {
 
 func newDSL(r *report.Report, builtIn map[typeKey]*definition) *dsl {
 	return &dsl{
-		Report: r, builtIn: builtIn, imported: map[string]bool{},
+		reader: reader{r}, builtIn: builtIn, imported: map[string]bool{},
 		written: map[category]document.Table[document.Field]{}, defined: map[typeKey]*definition{},
 	}
 }
@@ -51,6 +51,7 @@ func readDSL(root *document.Value, b *Blueprint, r *report.Report) {
 		"plugins", "workflows", "groups", "policies", "policy_types", "policy_triggers",
 		"capabilities", "labels", "blueprint_labels", "upload_resources")
 	d.reportUnsupported(root)
+	b.source, b.topology = root, root
 	b.description = description(root)
 	d.readImports(root.Get("imports"))
 	d.readTypes(root)
@@ -108,56 +109,4 @@ func (d *dsl) readOutputs(section *document.Value) (outputs document.Table[outpu
 		}
 	}
 	return outputs
-}
-
-func description(of *document.Value) string {
-	if v := of.Get("description"); !v.Empty() {
-		return strings.TrimSpace(v.Text)
-	}
-	return ""
-}
-
-// expect returns v if it is of the given kind, and otherwise nil. Being absent
-// or null is no problem.
-func (d *dsl) expect(v *document.Value, kind document.Kind, what any) *document.Value {
-	if v.Is(kind) {
-		return v
-	}
-	if !v.Empty() {
-		d.Errorf(v.At, "%s must be %s, not %s", what, kind, v.Kind)
-	}
-	return nil
-}
-
-// keys is expect for a map with a fixed set of keys.
-func (d *dsl) keys(v *document.Value, what any, allowed ...string) *document.Value {
-	v = d.expect(v, document.Map, what)
-	for key, field := range v.All() {
-		if !slices.Contains(allowed, key) {
-			d.Errorf(field.KeyAt, "unknown key %q in %s%s", key, what, d.Hint(key, slices.Values(allowed)))
-		}
-	}
-	return v
-}
-
-// items is expect for a list.
-func (d *dsl) items(v *document.Value, what any) []*document.Value {
-	if v = d.expect(v, document.List, what); v == nil {
-		return nil
-	}
-	return v.Items
-}
-
-// name returns the text under a required key of the map at the given position, or nil.
-func (d *dsl) name(of *document.Value, key string, at report.Position, what *subject) *document.Value {
-	v := of.Get(key)
-	switch {
-	case v.Empty():
-		d.Errorf(at, "%s needs a %s", what, key)
-	case v.Kind == document.List || v.Kind == document.Map:
-		d.Errorf(v.At, "the %s of %s must be a name, not %s", key, what, v.Kind)
-	default:
-		return v
-	}
-	return nil
 }

@@ -44,12 +44,16 @@ func (l *Locator) Finding(message string) Problem {
 }
 
 func (l *Locator) within(n *node, detail string) report.Position {
-	template := l.blueprint.source.Get("node_templates").Get(n.name)
+	template := l.blueprint.topology.Get("node_templates").Get(n.name)
 	first, _, _ := strings.Cut(detail, " ")
 	path := strings.FieldsFunc(first, func(r rune) bool { return strings.ContainsRune(".[]:", r) })
 	best, depth := n.at, 0
-	for _, written := range writtenSettings(template) {
-		if at, reached := walk(written, path); reached > depth {
+	settings := writtenSettings(template)
+	if n.tosca != nil {
+		settings, template = n.toscaSettings(), n.tosca.written
+	}
+	for _, written := range settings {
+		if at, reached := walk(written, path); reached > depth && at != (report.Position{}) {
 			best, depth = at, reached
 		}
 	}
@@ -133,7 +137,7 @@ func (l *Locator) Input(p Problem, given Inputs) Problem {
 	if _, isGiven := given.Values[p.Input]; isGiven && given.file != "" {
 		return report.At(given.file, cmp.Or(given.keys[p.Input], report.Start()), p.Message)
 	}
-	declared := l.blueprint.source.Field("inputs")
+	declared := l.blueprint.topology.Field("inputs")
 	return l.problem(cmp.Or(declared.Value.Field(p.Input).KeyAt, declared.KeyAt), p.Message)
 }
 

@@ -33,6 +33,8 @@ type evaluator struct {
 // scope says what SELF, SOURCE and TARGET mean where a value is written.
 type scope struct {
 	self, source, target *node
+	// link is the relationship, in TOSCA, where SELF stands for that.
+	link *relationship
 	// undecided is for the default of an input, which may be used anywhere.
 	undecided bool
 }
@@ -65,7 +67,7 @@ func (e *evaluator) Errorf(at report.Position, format string, args ...any) {
 			}
 		}
 	}
-	e.Report.Errorf(at, format, args...)
+	e.Flawf(at, format, args...)
 }
 
 func (e *evaluator) failf(at report.Position, format string, args ...any) any {

@@ -30,14 +30,17 @@ type call struct {
 func asCall(v *document.Value) (call, bool) {
 	if v.Fields.Len() == 1 {
 		for name, field := range v.All() {
-			return call{at: field.KeyAt, function: name, argument: field.Value}, isFunction(name)
+			c := call{at: field.KeyAt, function: name, argument: field.Value}
+			return c, isFunction(name) || c.onlyInTOSCA()
 		}
 	}
 	return call{}, false
 }
 
 // isReference reports whether the call stands for a value written elsewhere.
-func (c call) isReference() bool { return c.function == getInput || c.function == getProperty }
+func (c call) isReference() bool {
+	return c.function == getInput || c.function == getProperty || c.function == spacedGetInput
+}
 
 // apply evaluates a function that is not a reference, as far as can be done before run time.
 func (e *evaluator) apply(c call, in scope) any {
@@ -45,7 +48,18 @@ func (e *evaluator) apply(c call, in scope) any {
 	case plan.Concat:
 		return e.concat(c, in)
 	case plan.GetAttribute:
+		if c.inTOSCA() {
+			return e.toscaAttribute(c, in)
+		}
 		return e.getAttribute(c, in)
+	case join:
+		return e.join(c, in)
+	case token:
+		return e.token(c, in)
+	case getOperationOutput:
+		return e.failf(c.at, "%s is not supported: map the output to an attribute under the operation's outputs, and use get_attribute", c.function)
+	case getArtifact, getNodesOfType:
+		return e.failf(c.at, "%s is not supported: pass the value as an input", c.function)
 	case plan.GetSecret:
 		return e.getSecret(c, in)
 	}
@@ -83,6 +97,11 @@ func (e *evaluator) getAttribute(c call, in scope) any {
 	if target == nil {
 		return e.unknown()
 	}
+	return e.attributeOf(target, path, c, c.argument.Items[0].Text == plan.Self)
+}
+
+// attributeOf leaves the reading of an attribute for run time. own says that the call did not use the node's name.
+func (e *evaluator) attributeOf(target *node, path []any, c call, own bool) any {
 	reader := e.current
 	if e.rehearsing() && reader != nil && reader != target && !reader.waitsFor(target) {
 		e.Warnf(c.at, "node %q reads an attribute of %q without depending on it, so the value may not exist yet (add a relationship)", reader.name, target.name)
@@ -90,7 +109,7 @@ func (e *evaluator) getAttribute(c call, in scope) any {
 	// A value that came from another node or sits in a relationship keeps its
 	// meaning, since only the node's own SELF is left for run time.
 	name := target.name
-	if written := c.argument.Items[0]; written.Text == plan.Self && target == reader {
+	if own && target == reader {
 		name = plan.Self
 	}
 	return map[string]any{plan.GetAttribute: append([]any{name}, path...)}

@@ -19,6 +19,7 @@ type settings struct {
 	properties *document.Value
 	operations document.Table[*document.Value]
 	scripts    []scriptUse
+	calls      []controllerCall
 }
 
 // scriptUse is an operation that runs a script.
@@ -39,12 +40,15 @@ type node struct {
 	at        report.Position
 	// upstream has the bit at the index of each node that this one waits for.
 	upstream big.Int
+	// tosca is nil in Cloudify's language.
+	tosca *template
 }
 
 type relationship struct {
 	settings
 	target *node
 	at     report.Position
+	binding
 }
 
 func (n *node) subject() *subject { return &subject{kind: "node", name: n.name} }

@@ -23,7 +23,7 @@ func rehearse(b *Blueprint, r *report.Report) {
 }
 
 func (e *evaluator) plan() *plan.Plan {
-	p := &plan.Plan{Description: e.blueprint.description}
+	p := &plan.Plan{Description: e.blueprint.description, Nodes: make([]plan.Node, 0, len(e.blueprint.ordered))}
 	instances, total := map[*node]int{}, 0
 	placements := map[*node]placement{}
 	for _, n := range e.blueprint.ordered {
@@ -56,16 +56,19 @@ func (e *evaluator) node(n *node) plan.Node {
 		Name:            n.name,
 		Instances:       e.instances(n),
 		DependsOn:       []string{},
-		Properties:      e.fields(n.properties, in),
+		Properties:      e.properties(n.settings, in, n.subject()),
 		OperationInputs: e.operations(n.settings, in),
 	}
 	planned.Type, planned.Ancestors = e.lineage(n.definition, n.at)
-	if n.definition != nil && !e.rehearsing() {
+	if n.definition != nil && !e.rehearsing() && (n.tosca == nil || n.definition.dcae) {
 		e.warnOfMistypedResults(n.properties, planned.Properties, n.definition, "property", n.subject())
 	}
 	for _, relationship := range n.relationships {
 		planned.DependsOn = append(planned.DependsOn, relationship.target.name)
 		planned.Relationships = append(planned.Relationships, e.relationship(n, relationship))
+	}
+	if n.tosca != nil {
+		e.addTOSCA(n, &planned)
 	}
 	slices.Sort(planned.DependsOn)
 	planned.DependsOn = slices.Compact(planned.DependsOn)
@@ -73,16 +76,23 @@ func (e *evaluator) node(n *node) plan.Node {
 }
 
 func (e *evaluator) relationship(source *node, r *relationship) plan.Relationship {
-	in := scope{source: source, target: r.target}
+	in := r.scope(source)
 	planned := plan.Relationship{Target: r.target.name}
 	planned.Type, planned.Ancestors = e.lineage(r.definition, r.at)
-	if properties := e.fields(r.properties, in); len(properties) > 0 {
+	if properties := e.properties(r.settings, in, source.subject().part("requirement", r.name)); len(properties) > 0 {
 		planned.Properties = properties
 	}
 	if r.operations.Len() > 0 {
 		planned.OperationInputs = e.operations(r.settings, in)
 	}
 	return planned
+}
+
+func (e *evaluator) properties(s settings, in scope, owner *subject) map[string]any {
+	if s.definition == nil || !s.definition.tosca {
+		return e.fields(s.properties, in)
+	}
+	return e.typedFields(s.properties, s.definition.properties, in, "property", owner)
 }
 
 func (e *evaluator) lineage(d *definition, at report.Position) (name string, ancestors []string) {

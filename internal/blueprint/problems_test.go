@@ -63,6 +63,6 @@ func TestNoSectionIsDroppedInSilence(t *testing.T) {
 }
 
 func TestAnotherLanguageGetsOneProblem(t *testing.T) {
-	_, _, err := blueprint.Parse("b.yaml", []byte("tosca_definitions_version: tosca_simple_yaml_1_1\ntopology_template: {}"))
+	_, _, err := blueprint.Parse("b.yaml", []byte("tosca_definitions_version: tosca_2_0\nservice_template: {}"))
 	assert.Len(t, problemsOf(t, err), 1)
 }

@@ -23,9 +23,15 @@ func (e *evaluator) follow(v *document.Value, in scope) (*document.Value, scope)
 		if !e.Spend(c.at, len(next.name)) || !e.enter(next) {
 			return nil, in
 		}
-		if c.function == getInput {
+		if c.function == spacedGetInput {
+			e.Errorf(c.at, "%q should be written %s", c.function, getInput)
+		}
+		switch {
+		case c.function != getProperty:
 			v, in = e.getInput(c, in)
-		} else {
+		case c.inTOSCA():
+			v, in = e.toscaProperty(c, in)
+		default:
 			v, in = e.getProperty(c, in)
 		}
 	}

@@ -14,6 +14,8 @@ const (
 	dataType         category = "data type"
 	nodeType         category = "node type"
 	relationshipType category = "relationship type"
+	capabilityType   category = "capability type"
+	interfaceType    category = "interface type"
 )
 
 type typeKey struct {
@@ -31,6 +33,7 @@ type definition struct {
 	ancestors  []string
 	properties document.Table[*property]
 	operations document.Table[*operation]
+	toscaDefinition
 }
 
 // property declares an input, a property, or a field of a data type.
@@ -41,14 +44,18 @@ type property struct {
 	fallback    *document.Value
 	required    bool
 	constraints []constraint
+	toscaProperty
 }
 
 type operation struct {
 	// plugin is the Cloudify plugin whose work Loopwright does here, if any.
 	plugin string
-	// script is what the blueprint names to run on a machine, if anything.
+	// script is the implementation that the blueprint names, if any.
 	script string
 	inputs document.Table[*property]
+	// outputs maps attributes to the fields of a controller's reply, in TOSCA.
+	outputs document.Table[string]
+	at      report.Position
 }
 
 func (d *definition) is(name string) bool {
@@ -82,7 +89,7 @@ func primitives() []string {
 
 func isPrimitive(name string) bool { return slices.Contains(primitives(), name) }
 
-// kind returns what the property must hold, or "" for anything. As in Cloudify,
+// kind returns what the property must hold, or "" for anything. In Cloudify
 // "string" admits anything, and real blueprints rely on that.
 func (p *property) kind() document.Kind {
 	if p.data != nil {
@@ -97,8 +104,12 @@ func (p *property) kind() document.Kind {
 		return document.Boolean
 	case "list":
 		return document.List
-	case "dict":
+	case "dict", "map":
 		return document.Map
+	case "string":
+		if p.strict {
+			return document.String
+		}
 	case "regex":
 		return document.String
 	}

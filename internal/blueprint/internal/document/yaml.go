@@ -11,20 +11,24 @@ import (
 
 // ReadYAML reads one YAML document, expanding aliases and merge keys. An empty
 // file is null. The result is nil if the problems in r leave nothing to go on with.
-func ReadYAML(source []byte, r *report.Report) *Value {
+func ReadYAML(source []byte, r *report.Report) *Value { return ReadFile(nil, source, r) }
+
+// ReadFile is ReadYAML for one file of several, which its positions name.
+func ReadFile(file *report.File, source []byte, r *report.Report) *Value {
+	start := report.Position{File: file, Line: 1, Column: 1}
 	if len(source) > MaxBytes {
-		r.Errorf(report.Start(), "the file is larger than the limit of %d MiB", MaxBytes>>20)
+		r.Errorf(start, "the file is larger than the limit of %d MiB", MaxBytes>>20)
 		return nil
 	}
 	root, syntax := yamlfile.Read(source)
 	if syntax != nil {
-		r.Errorf(report.Position{Line: syntax.Line, Column: syntax.Column}, "%s", syntax.Message)
+		r.Flawf(report.Position{File: file, Line: syntax.Line, Column: syntax.Column}, "%s", syntax.Message)
 		return nil
 	}
 	if root == nil {
-		return null(report.Start())
+		return null(start)
 	}
-	b := builder{Report: r, anchors: map[*yaml.Node]anchor{}}
+	b := builder{Report: r, file: file, anchors: map[*yaml.Node]anchor{}}
 	value := b.build(root, 1)
 	if r.Exhausted() || b.deepest > MaxDepth {
 		return nil
@@ -34,6 +38,7 @@ func ReadYAML(source []byte, r *report.Report) *Value {
 
 type builder struct {
 	*report.Report
+	file    *report.File
 	anchors map[*yaml.Node]anchor
 	deepest int
 }
@@ -45,8 +50,8 @@ type anchor struct {
 	bytes, height int
 }
 
-func position(node *yaml.Node) report.Position {
-	return report.Position{Line: node.Line, Column: node.Column}
+func (b *builder) position(node *yaml.Node) report.Position {
+	return report.Position{File: b.file, Line: node.Line, Column: node.Column}
 }
 
 func null(at report.Position) *Value { return &Value{At: at, Kind: Null, Text: "null"} }
@@ -67,7 +72,7 @@ func (b *builder) build(node *yaml.Node, depth int) *Value {
 }
 
 func (b *builder) alias(node *yaml.Node, depth int) *Value {
-	at := position(node)
+	at := b.position(node)
 	target, finished := b.anchors[node.Alias]
 	if !finished {
 		b.Errorf(at, "this alias stands inside its own anchor")
@@ -87,7 +92,7 @@ func (b *builder) admit(at report.Position, bytes, depth int) bool {
 }
 
 func (b *builder) content(node *yaml.Node, depth int) *Value {
-	value := null(position(node))
+	value := null(b.position(node))
 	if !b.admit(value.At, len(node.Value), depth) {
 		return value
 	}
@@ -104,7 +109,7 @@ func (b *builder) content(node *yaml.Node, depth int) *Value {
 		value.Kind, value.Text = b.scalar(node)
 	}
 	if node.Style&yaml.TaggedStyle != 0 && node.Tag != tagOf(value.Kind) {
-		b.Errorf(value.At, "this tag is unknown or does not fit its value (put text that starts with ! in quotes)")
+		b.Flawf(value.At, "this tag is unknown or does not fit its value (put text that starts with ! in quotes)")
 	}
 	return value
 }
@@ -128,7 +133,7 @@ func (b *builder) scalar(node *yaml.Node) (Kind, string) {
 	lostZeros := kind == Float && strings.HasPrefix(node.Value, spelling+"0")
 	octal := kind == Integer && len(node.Value) > 1 && node.Value[0] == '0' && node.Value[1] <= '7'
 	if !tagged && (lostZeros || octal) {
-		b.Warnf(position(node), "%s is read as the number %s (put it in quotes to keep it as written)", node.Value, spelling)
+		b.Warnf(b.position(node), "%s is read as the number %s (put it in quotes to keep it as written)", node.Value, spelling)
 	}
 	return kind, spelling
 }
@@ -138,13 +143,13 @@ func (b *builder) mapping(node *yaml.Node, into *Value, depth int) {
 	for i := 0; i+1 < len(node.Content); i += 2 {
 		keyNode := node.Content[i]
 		key, value := b.build(keyNode, depth), b.build(node.Content[i+1], depth)
-		at := position(keyNode)
+		at := b.position(keyNode)
 		switch {
 		case keyNode.Value == "<<" && keyNode.Style == 0:
 			b.merge(value, into, written)
 			continue
 		case key.Kind == Map || key.Kind == List:
-			b.Errorf(at, "a key cannot be %s (put text such as {{name}} in quotes)", key.Kind)
+			b.Flawf(at, "a key cannot be %s (put text such as {{name}} in quotes)", key.Kind)
 			continue
 		case len(key.Text) > MaxKeyBytes:
 			b.Errorf(at, "this key is longer than the limit of %d bytes", MaxKeyBytes)

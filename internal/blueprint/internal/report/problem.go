@@ -22,7 +22,7 @@ type Problem struct {
 
 // At makes a problem at a position, with its message on one line.
 func At(file string, at Position, message string) Problem {
-	return Problem{File: file, Line: at.Line, Column: at.Column, Message: text.OneLine(message, maxMessage)}
+	return Problem{File: at.label(file), Line: at.Line, Column: at.Column, Message: text.OneLine(message, maxMessage)}
 }
 
 // String gives "file:line:column: message", or the message alone if there is no position.
