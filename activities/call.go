@@ -27,20 +27,22 @@ func callDomain() domain {
 type forwardOperation struct {
 	name, undoneBy string
 	when           phase
+	// main is set on one operation of each undo. An undo that has nothing to follow takes its place.
+	main bool
 }
 
 // forwardOperations are in TOSCA's order.
 func forwardOperations() []forwardOperation {
 	return []forwardOperation{
-		{"create", "delete", creating},
-		{"pre_configure_source", "remove_target", linking},
-		{"pre_configure_target", "remove_source", linking},
-		{"configure", "delete", linking},
-		{"post_configure_source", "remove_target", linking},
-		{"post_configure_target", "remove_source", linking},
-		{"start", "stop", starting},
-		{"add_target", "remove_target", establishing},
-		{"add_source", "remove_source", establishing},
+		{"create", "delete", creating, true},
+		{"pre_configure_source", "remove_target", linking, false},
+		{"pre_configure_target", "remove_source", linking, false},
+		{"configure", "delete", linking, false},
+		{"post_configure_source", "remove_target", linking, false},
+		{"post_configure_target", "remove_source", linking, false},
+		{"start", "stop", starting, true},
+		{"add_target", "remove_target", establishing, true},
+		{"add_source", "remove_source", establishing, true},
 	}
 }
 
@@ -79,7 +81,7 @@ func draftCalls(d *draft) {
 				if !undone && call.Operation == "create" {
 					d.Warningf("it has a create but no delete, so what that makes is left behind")
 				}
-			case call.Operation == operation.undoneBy && len(undoneBy(d.node, call)) == 0 && slices.Contains([]string{"create", "start", "add_target", "add_source"}, operation.name):
+			case call.Operation == operation.undoneBy && operation.main && len(undoneBy(d.node, call)) == 0:
 				d.addFor(i, operation.when, callController, ServicePool, "Note that %s of %s runs at the end", nodes.CallName(call), d.node.Name)
 			}
 		}
@@ -111,7 +113,7 @@ func (s *step) call(ctx context.Context) error {
 	return x.finish(ctx)
 }
 
-// sendUndoably tells the undo log of an answer that came to nothing apart from a call that had no effect.
+// sendUndoably enters the undo in the log, and sends. A call that the controller took on counts as made, even if it failed.
 func (s *step) sendUndoably(ctx context.Context, x *exchange, undo creation) error {
 	var failure error
 	_, err := s.create(ctx, undo, func(ctx context.Context) error {

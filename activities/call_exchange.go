@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 	"time"
 
@@ -19,32 +21,11 @@ import (
 	"github.com/loopwright/loopwright/internal/store"
 )
 
-// callStage is how far a call has come.
-type callStage string
+// busyCallTimeouts is for how many call timeouts a controller may be at work on a request that it did not answer.
+const busyCallTimeouts = 4
 
-const (
-	// unsent also follows a refusal, and a controller that could not be reached.
-	unsent callStage = ""
-	// sent is a call that may have had its effect.
-	sent    callStage = "sent"
-	pending callStage = "pending"
-	ended   callStage = "ended"
-	// failed is a call that the controller took on, and that came to nothing.
-	failed callStage = "failed"
-)
-
-func (s callStage) unanswered() bool { return s == unsent || s == sent }
-
-// standing is stored with the instance, so that any later attempt, and the undo, go on from there.
-type standing struct {
-	Stage callStage `json:"stage,omitempty"`
-	// Round counts the times that an undo was begun anew. Each has its own idempotency key.
-	Round int `json:"round,omitempty"`
-	// Pending is where to ask, until Deadline. Failure says why it failed.
-	Pending  string    `json:"pending,omitempty"`
-	Deadline time.Time `json:"deadline,omitzero"`
-	Failure  string    `json:"failure,omitempty"`
-}
+// errTooLong is a slow call that has outlasted its time limit.
+var errTooLong = errors.New("the controller has not finished")
 
 // exchange is one call to a controller, from the request to the end of polling.
 type exchange struct {
@@ -53,13 +34,6 @@ type exchange struct {
 	request  controller.Request
 	standing standing
 	last     controller.Progress
-}
-
-func standingAttribute(call plan.Call) string { return "call " + nodes.CallName(call) }
-
-func (s *step) standingOf(ctx context.Context, call plan.Call) (is standing, err error) {
-	_, err = s.get(ctx, s.instance, standingAttribute(call), &is)
-	return is, err
 }
 
 func (s *step) exchange(ctx context.Context, node plan.Node, call plan.Call) (*exchange, error) {
@@ -72,17 +46,33 @@ func (s *step) exchange(ctx context.Context, node plan.Node, call plan.Call) (*e
 	if err := findings.Err(); err != nil {
 		return nil, fault.Permanent(err)
 	}
+	// An attribute may bring a secret into the path, which messages show escaped.
+	for _, segment := range slices.Concat(request.Path, request.Poll.Path) {
+		if s.secrets.In(segment) {
+			s.secrets.Add(url.PathEscape(segment))
+		}
+	}
 	is, err := s.standingOf(ctx, call)
+	if is.Stage == pending && is.URL != request.URL {
+		// The controller has moved. The same request finds out where to ask now.
+		is = standing{Stage: sent, Round: is.Round, Deadline: is.Deadline}
+	}
 	return &exchange{step: s, planned: call, request: request, standing: is}, err
 }
 
-func (x *exchange) advance(ctx context.Context, to standing) error {
-	if to.Round = x.standing.Round; to == x.standing {
-		return nil
+// finish takes the call from where it stands to its end.
+func (x *exchange) finish(ctx context.Context) (err error) {
+	if x.standing.Stage.unanswered() {
+		err = x.send(ctx)
 	}
-	err := x.set(context.WithoutCancel(ctx), standingAttribute(x.planned), to)
-	if err == nil {
-		x.standing = to
+	for reported := ""; err == nil && x.standing.Stage == pending; err = x.poll(ctx) {
+		if state := cmp.Or(x.last.State, "accepted"); state != reported {
+			x.report(ctx, store.Info, fmt.Sprintf("%s: the controller is at work (%s)", x.subject.Title, state))
+			reported = state
+		}
+	}
+	if err == nil && x.standing.Stage == failed {
+		return fault.Permanentf("%s", x.standing.Failure)
 	}
 	return err
 }
@@ -91,14 +81,32 @@ func (x *exchange) advance(ctx context.Context, to standing) error {
 func (x *exchange) send(ctx context.Context) error {
 	before := x.standing
 	x.request.Key = uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s/%d/%s", x.owner().ID, before.Round, nodes.CallName(x.planned))).String()
-	if err := x.advance(ctx, standing{Stage: sent}); err != nil {
+	if err := x.advance(ctx, standing{Stage: sent, Deadline: time.Now().Add(busyCallTimeouts * x.settings.CallTimeout)}); err != nil {
 		return err
 	}
 	progress, err := ask(ctx, x.step, func(ctx context.Context) (controller.Progress, error) { return x.site.Controllers.Send(ctx, x.request) })
-	if err != nil && !errors.Is(err, controller.ErrFailed) && fault.OutcomeKnown(err) {
-		return cmp.Or(x.advance(ctx, before), err)
+	if err == nil || errors.Is(err, controller.ErrFailed) || !fault.OutcomeKnown(err) {
+		return x.take(ctx, progress, err)
 	}
-	return x.take(ctx, progress, err)
+	// 409 is also how a controller says that it has not finished an earlier request with the same key.
+	if statusOf(err) == http.StatusConflict && before.Stage == sent && !before.overdue() {
+		err = errors.New("it may still be at work on an earlier try: " + err.Error())
+	}
+	return cmp.Or(x.advance(ctx, before), err)
+}
+
+// poll asks once more even after the deadline, so that a call is not failed for a worker's absence.
+func (x *exchange) poll(ctx context.Context) error {
+	if err := clock.Sleep(ctx, min(max(x.request.Poll.Interval, x.last.Wait), time.Until(x.standing.Deadline))); err != nil {
+		return err
+	}
+	progress, err := ask(ctx, x.step, func(ctx context.Context) (controller.Progress, error) {
+		return x.site.Controllers.Ask(ctx, x.request, x.standing.Pending)
+	})
+	if err = x.take(ctx, progress, err); err == nil && x.standing.Stage == pending && x.standing.overdue() {
+		return fault.Permanentf("%w within the poll timeout of %s", errTooLong, x.request.Poll.Timeout)
+	}
+	return err
 }
 
 // take records an answer. The outputs go first, so that a call which has ended has them all.
@@ -115,14 +123,19 @@ func (x *exchange) take(ctx context.Context, progress controller.Progress, failu
 	}
 	switch {
 	case failure != nil:
-		return cmp.Or(x.advance(ctx, standing{Stage: failed, Failure: x.line(failure.Error())}), failure)
+		return cmp.Or(x.fail(ctx, failure), failure)
 	case progress.Pending == "":
 		return x.advance(ctx, standing{Stage: ended})
 	}
-	return x.advance(ctx, standing{Stage: pending, Pending: progress.Pending, Deadline: cmp.Or(x.standing.Deadline, time.Now().Add(x.request.Poll.Timeout))})
+	deadline := x.standing.Deadline
+	if x.standing.Stage != pending {
+		deadline = time.Now().Add(x.request.Poll.Timeout)
+	}
+	return x.advance(ctx, standing{Stage: pending, Pending: progress.Pending, URL: x.request.URL, Deadline: deadline})
 }
 
 // keepOutputs returns a field that neither this reply nor an earlier one had, if there is one.
+// A null replaces nothing, since the undo may need what an earlier reply gave.
 func (x *exchange) keepOutputs(ctx context.Context, reply any) (missing string, err error) {
 	for _, attribute := range slices.Sorted(maps.Keys(x.planned.Outputs)) {
 		field := x.planned.Outputs[attribute]
@@ -130,49 +143,16 @@ func (x *exchange) keepOutputs(ctx context.Context, reply any) (missing string, 
 		if text, isText := value.(string); isText && secretAttribute.MatchString(attribute) {
 			x.secrets.Add(text)
 		}
-		if found {
+		if value != nil {
 			err = x.set(ctx, attribute, value)
-		} else if found, err = x.get(ctx, x.instance, attribute, &value); !found {
-			missing = field
+		} else if !found {
+			if found, err = x.get(ctx, x.instance, attribute, &value); !found {
+				missing = field
+			}
 		}
 		if err != nil {
 			return "", err
 		}
 	}
 	return missing, nil
-}
-
-// errTooLong is a slow call that has outlasted its time limit.
-var errTooLong = errors.New("the controller has not finished")
-
-// finish takes the call from where it stands to its end.
-func (x *exchange) finish(ctx context.Context) (err error) {
-	if x.standing.Stage.unanswered() {
-		err = x.send(ctx)
-	}
-	for reported := "none"; err == nil && x.standing.Stage == pending; {
-		if x.last.State != reported {
-			reported = x.last.State
-			x.report(ctx, store.Info, fmt.Sprintf("%s: the controller is at work %s", x.subject.Title, reported))
-		}
-		err = x.poll(ctx)
-	}
-	if err == nil && x.standing.Stage == failed {
-		return fault.Permanentf("%s", x.standing.Failure)
-	}
-	return err
-}
-
-// poll asks once more even after the deadline, so that a call is not failed for a worker's absence.
-func (x *exchange) poll(ctx context.Context) error {
-	if err := clock.Sleep(ctx, min(max(x.request.Poll.Interval, x.last.Wait), time.Until(x.standing.Deadline))); err != nil {
-		return err
-	}
-	progress, err := ask(ctx, x.step, func(ctx context.Context) (controller.Progress, error) {
-		return x.site.Controllers.Ask(ctx, x.request, x.standing.Pending)
-	})
-	if err = x.take(ctx, progress, err); err == nil && x.standing.Stage == pending && time.Now().After(x.standing.Deadline) {
-		return fault.Permanentf("%w within the poll timeout of %s", errTooLong, x.request.Poll.Timeout)
-	}
-	return err
 }

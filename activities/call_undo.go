@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/outbound"
@@ -13,33 +15,48 @@ import (
 	"github.com/loopwright/loopwright/internal/store"
 )
 
+// callRemoveTimeout can be long, since each request and each wait within it has a limit of its own.
+const callRemoveTimeout = time.Hour
+
 // undoCalls runs the operation that takes back some others. Those that were not
 // seen to end are first followed to their end, under their old keys: otherwise
 // they could take effect after the undo, or have made something whose id never arrived.
 func (s *step) undoCalls(ctx context.Context, r store.Resource) error {
+	if time.Now().Before(r.InFlightUntil) {
+		return nil // undo comes back when no request can still be on its way
+	}
 	node, err := s.store.Node(ctx, s.operation.Incarnation, r.Node)
 	if err != nil {
 		return err
 	}
 	undo := node.Calls[slices.IndexFunc(node.Calls, func(call plan.Call) bool { return undoName(node, call) == r.Name })]
 	done := undoneBy(node, undo)
-	anyEffect, allEnded := len(done) == 0, true
+	needed := len(done) == 0
 	for _, call := range done {
 		stage, err := s.settle(ctx, node, call)
 		if err != nil {
 			return err
 		}
-		anyEffect, allEnded = anyEffect || stage != unsent, allEnded && stage == ended
+		needed = needed || stage != unsent
 	}
-	if !anyEffect {
+	if !needed {
 		return nil
 	}
-	if lacking, err := s.lacksOutput(ctx, undo, done); err != nil {
+
+	lacking, err := s.lackingOutput(ctx, node, undo.Inputs["url"], undo.Inputs["path"], undo.Inputs["query"])
+	if err != nil {
 		return err
-	} else if lacking != "" && !allEnded {
-		return s.warn(ctx, "%s was not called, since the controller never gave the %s that it needs: see that the controller holds nothing", r.Name, lacking)
 	}
-	return s.takeBack(ctx, node, undo)
+	if lacking == "" {
+		refusal := s.takeBack(ctx, node, undo)
+		if status := statusOf(refusal); status != http.StatusBadRequest && status != http.StatusUnprocessableEntity {
+			return refusal
+		}
+		if lacking, err = s.lackingOutput(ctx, node, undo.Inputs); lacking == "" {
+			return cmp.Or(err, refusal)
+		}
+	}
+	return s.warn(ctx, "%s cannot be done, since the controller never gave the %s that it needs: see that the controller holds nothing", r.Name, lacking)
 }
 
 // settle returns once a call can have no further effect, as far as its controller tells.
@@ -52,25 +69,41 @@ func (s *step) settle(ctx context.Context, node plan.Node, call plan.Call) (call
 	if err != nil {
 		return is.Stage, err
 	}
-	err = x.finish(ctx)
-	// A 500 is the controller's own last word. A gateway's error, or none at all, says nothing of the call.
-	if status := statusOf(err); status == http.StatusInternalServerError || status != 0 && fault.IsPermanent(err) || errors.Is(err, errTooLong) {
-		err = x.advance(ctx, standing{Stage: failed, Failure: s.line(err.Error())})
-	} else if x.standing.Stage == failed {
-		err = nil
+	if err = x.finish(ctx); x.standing.Stage == failed {
+		return failed, nil
+	} else if x.isLastWord(err) {
+		return failed, x.fail(ctx, err)
 	}
 	return x.standing.Stage, err
 }
 
-// lacksOutput names an attribute that an undo's address is made of, and that the calls before it have not set.
-func (s *step) lacksOutput(ctx context.Context, undo plan.Call, done []plan.Call) (string, error) {
-	for _, call := range done {
-		for attribute := range call.Outputs {
-			if !plan.ReadsAttribute([]any{undo.Inputs["url"], undo.Inputs["path"], undo.Inputs["query"]}, s.instance.Node, attribute) {
+// isLastWord reports whether an error is all that the controller will ever say of a call.
+// Silence, a gateway's error and a refusal of our credentials say nothing of it.
+func (x *exchange) isLastWord(err error) bool {
+	switch status := statusOf(err); status {
+	case 0:
+		return errors.Is(err, errTooLong)
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusProxyAuthRequired:
+		return false
+	case http.StatusInternalServerError:
+		// Work goes on even if a question about it fails.
+		return x.standing.Stage == sent || x.standing.overdue()
+	}
+	return fault.IsPermanent(err)
+}
+
+// lackingOutput names an attribute that the values read, and that a call was to set but has not.
+func (s *step) lackingOutput(ctx context.Context, node plan.Node, values ...any) (string, error) {
+	for _, call := range node.Calls {
+		for _, attribute := range slices.Sorted(maps.Keys(call.Outputs)) {
+			if !plan.ReadsAttribute(values, node.Name, attribute) {
 				continue
 			}
-			if found, err := s.get(ctx, s.instance, attribute, new(any)); err != nil || !found {
-				return attribute, err
+			var value any
+			if _, err := s.get(ctx, s.instance, attribute, &value); err != nil {
+				return "", err
+			} else if value == nil || value == "" {
+				return attribute, nil
 			}
 		}
 	}
@@ -82,7 +115,7 @@ func (s *step) takeBack(ctx context.Context, node plan.Node, undo plan.Call) err
 	if err != nil {
 		return err
 	}
-	if x.standing.Stage == ended || x.standing.Stage == failed {
+	if x.standing.Stage == failed {
 		x.beginAnew()
 	}
 	err = x.finish(ctx)
@@ -94,8 +127,8 @@ func (s *step) takeBack(ctx context.Context, node plan.Node, undo plan.Call) err
 	switch {
 	case notThere(err):
 		return x.advance(ctx, standing{Stage: ended})
-	case errors.Is(err, errTooLong), statusOf(err) != 0 && fault.IsPermanent(err):
-		return cmp.Or(x.advance(ctx, standing{Stage: failed}), err)
+	case x.isLastWord(err):
+		return cmp.Or(x.fail(ctx, err), err)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 
@@ -63,9 +64,12 @@ func (s *step) offer(ctx context.Context) error {
 		return fault.Permanent(err)
 	}
 	provider.ID = providerID(s.operation.DeploymentID, node)
-	sealed, err := s.sealed(s.operation.Incarnation, provider.Attributes)
-	if err != nil {
-		return err
+	// Each is sealed on its own, since a secret that reaches beyond one string seals all of a value.
+	sealed := map[string]json.RawMessage{}
+	for name, value := range provider.Attributes {
+		if sealed[name], err = s.sealed(s.operation.Incarnation, value); err != nil {
+			return err
+		}
 	}
 	if err := s.note(ctx, creation{kind: providerKind, name: provider.ID}); err != nil {
 		return err

@@ -87,8 +87,11 @@ func (s *step) remove(ctx context.Context, r store.Resource) error {
 }
 
 func timeToRemove(r store.Resource) time.Duration {
-	if r.Kind == machineKind || onMachine(r) {
+	switch {
+	case r.Kind == machineKind || onMachine(r):
 		return machineRemoveTimeout
+	case r.Kind == callKind:
+		return callRemoveTimeout
 	}
 	return removeTimeout
 }

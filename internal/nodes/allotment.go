@@ -30,14 +30,23 @@ func DecodeWishes(node plan.Node) (homing.Wishes, Findings) {
 	if km := within.decimal(0, aroundTheEarth); km != nil {
 		w.WithinKM = *km
 	}
+	if w.Amount == 0 {
+		allotment.get("amount").mustBe("at least 1")
+	}
 	if !slices.Contains([]homing.Rule{"", homing.Spread, homing.Pack, homing.Nearest}, w.Rule) {
 		rule.mustBe("spread, pack or nearest")
 	}
 	if (w.Rule == homing.Nearest || w.WithinKM > 0) && w.Location.Latitude == nil && !plan.Deferred(location.value) {
 		findings.Problemf("allotment.location needs a latitude and a longitude, to measure distance from")
 	}
-	if plan.ReadsSecret(allotment.value) {
-		findings.Problemf("allotment cannot come from get_secret, since it is shown in clear")
+	public := []any{allotment.value}
+	for _, need := range node.Needs {
+		for _, filter := range need.Filters {
+			public = append(public, filter.Value)
+		}
+	}
+	if plan.ReadsSecret(public) {
+		findings.Problemf("its allotment and node_filter cannot come from get_secret, since they are shown in clear")
 	}
 	return w, findings
 }
@@ -77,7 +86,8 @@ func (f field) location() homing.Location {
 	if l.Latitude != nil && l.Longitude != nil {
 		return l
 	}
-	if (f.get("latitude").value == nil) != (f.get("longitude").value == nil) {
+	given := func(name string) bool { return f.get(name).value != nil && f.get(name).value != "" }
+	if given("latitude") != given("longitude") {
 		f.mustBe("given both a latitude and a longitude, or neither")
 	}
 	return homing.Location{Name: l.Name}

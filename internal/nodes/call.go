@@ -78,8 +78,11 @@ func defaultMethod(operation string) string {
 
 // segments refuses an empty one, with which a delete would go to the whole collection.
 func (f field) segments() (segments []string) {
-	if path, isText := f.value.(string); isText {
-		return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+	if path, isText := f.value.(string); isText && path != "" {
+		if segments = strings.Split(strings.TrimPrefix(path, "/"), "/"); slices.Contains(segments, "") {
+			f.mustBe("without an empty segment or a slash at its end")
+		}
+		return segments
 	}
 	for _, item := range f.items() {
 		segments = append(segments, item.requiredText())

@@ -108,7 +108,7 @@ func (s *Store) Consumers(ctx context.Context, providerID, after string, limit i
 		err = row.Scan(&c.Deployment, &c.Node, &c.Need, &c.Offer, &c.Amount, database.Millis(&c.Since))
 		return c, err
 	}, `SELECT d.id, a.node, a.need, a.offer, a.amount, a.created_at`+held+
-		`AND d.id IN (SELECT DISTINCT d.id`+held+`AND d.id > $2 ORDER BY d.id LIMIT $3) ORDER BY d.id, a.node, a.need`, providerID, after, limit)
+		`AND d.id IN (SELECT DISTINCT d.id`+held+`AND d.id > $2 ORDER BY d.id LIMIT $3) ORDER BY d.id, a.node, a.instance, a.need`, providerID, after, limit)
 }
 
 // Decisions returns how an operation homed each need.

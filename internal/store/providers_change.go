@@ -13,9 +13,9 @@ import (
 )
 
 // OfferProvider records a provider that an operation has made, with its
-// attributes as sealed JSON. It takes consumers once its deployment is installed.
+// attributes sealed. It takes consumers once its deployment is installed.
 // The error is ErrFenced, or a ConflictError if the id is someone else's.
-func (s *Store) OfferProvider(ctx context.Context, o Operation, p homing.Provider, sealed json.RawMessage) error {
+func (s *Store) OfferProvider(ctx context.Context, o Operation, p homing.Provider, sealed map[string]json.RawMessage) error {
 	return s.db.Update(ctx, func(q database.Querier) error {
 		if err := Fence(ctx, q, o.ID); err != nil {
 			return err
@@ -46,16 +46,12 @@ func (s *Store) WithdrawProvider(ctx context.Context, incarnation, id string) er
 // RegisterProvider adds or replaces a provider that something else runs. It fails
 // with a ConflictError if the id is a deployment's, or a share would no longer fit.
 func (s *Store) RegisterProvider(ctx context.Context, p homing.Provider) (created bool, err error) {
-	attributes, err := json.Marshal(p.Attributes)
-	if err != nil {
-		return false, err
-	}
 	err = s.db.Update(ctx, func(q database.Querier) error {
 		err := requireExternal(ctx, q, p.ID)
 		if created = errors.Is(err, ErrNotFound); err != nil && !created {
 			return err
 		}
-		return putProvider(ctx, q, "", p, attributes)
+		return putProvider(ctx, q, "", p, p.Attributes)
 	})
 	return created, err
 }
@@ -85,14 +81,14 @@ func requireExternal(ctx context.Context, q database.Querier, id string) error {
 	return err
 }
 
-func putProvider(ctx context.Context, q database.Querier, incarnation string, p homing.Provider, attributes json.RawMessage) error {
+func putProvider(ctx context.Context, q database.Querier, incarnation string, p homing.Provider, attributes any) error {
 	if err := checkSharesStillFit(ctx, q, p); err != nil {
 		return err
 	}
 	if _, err := q.ExecContext(ctx, `INSERT INTO providers (id, incarnation, node, identity, attributes) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (id) DO UPDATE SET identity = excluded.identity, attributes = excluded.attributes`,
 		p.ID, sql.NullString{String: incarnation, Valid: incarnation != ""}, p.Node,
-		asJSON{identity{p.Type, p.Ancestors, p.Model, p.Location}}, string(attributes)); err != nil {
+		asJSON{identity{p.Type, p.Ancestors, p.Model, p.Location}}, asJSON{attributes}); err != nil {
 		return err
 	}
 	if _, err := q.ExecContext(ctx, `DELETE FROM offers WHERE provider_id = $1 AND consumers = 0`, p.ID); err != nil {
