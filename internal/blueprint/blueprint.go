@@ -57,6 +57,8 @@ type Source struct {
 	Content []byte
 	// Folder, unless nil, is where the relative imports of YAML are looked for.
 	Folder fs.FS
+	// Path is where YAML lies in Folder, if not at its top. File ends with it.
+	Path string
 	// Catalog, unless nil, serves the imports that are nowhere else.
 	Catalog Catalog
 }
@@ -96,6 +98,9 @@ func Load(source Source) (*Blueprint, Problems, error) {
 func Parse(file string, source []byte) (*Blueprint, Problems, error) {
 	return Load(Source{File: file, Content: source})
 }
+
+// IsTOSCA reports whether the blueprint is in TOSCA's Simple Profile. Only such a one may have no nodes.
+func (b *Blueprint) IsTOSCA() bool { return len(b.ordered) == 0 || b.ordered[0].tosca != nil }
 
 // Plan applies inputs, which are JSON values with json.Number for numbers. Its
 // warnings add to those of Parse. No problem quotes the value of an input.

@@ -69,6 +69,9 @@ func (e *evaluator) apply(c call, in scope) any {
 func (e *evaluator) concat(c call, in scope) any {
 	argument, known := e.known(c.argument, in)
 	parts, isList := argument.([]any)
+	if c.inTOSCA() {
+		spellAsYAML(parts)
+	}
 	switch {
 	case !isList && known:
 		return e.failf(c.at, "concat takes a list")

@@ -63,6 +63,9 @@ func (l *loader) open(source Source) *unit {
 		files, err = csar.Open(source.Content)
 	default:
 		folder, name := filepath.Split(source.File)
+		if source.Path != "" {
+			folder, name = strings.TrimSuffix(source.File, source.Path), source.Path
+		}
 		beside := &home{label: folder}
 		if source.Folder != nil {
 			beside.files = csar.Beside(source.Folder)

@@ -25,7 +25,7 @@ func (t *tosca) needProvider(n *node, r *relationship, wanted requirement, filte
 		return
 	}
 	at := r.at
-	if declared := n.definition.requirements.Get(what.name); declared.node == wanted.node && declared.capability == wanted.capability {
+	if declared := n.definition.requirements.Get(r.requirement); declared.node == wanted.node && declared.capability == wanted.capability {
 		at = declared.at
 	}
 	r.need.ProvidingTypes = t.providingTypes(n.definition, wanted.capability, wanted.node, at)

@@ -2,6 +2,7 @@ package blueprint
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
@@ -31,6 +32,18 @@ func (c call) onlyInTOSCA() bool {
 	return false
 }
 
+// spellAsYAML keeps null and booleans from being joined as Python spells them, which only Cloudify's blueprints expect.
+func spellAsYAML(parts []any) {
+	for i, part := range parts {
+		switch part := part.(type) {
+		case nil:
+			parts[i] = ""
+		case bool:
+			parts[i] = strconv.FormatBool(part)
+		}
+	}
+}
+
 func (e *evaluator) join(c call, in scope) any {
 	argument, known := e.known(c.argument, in)
 	if !known {
@@ -55,7 +68,7 @@ func (e *evaluator) join(c call, in scope) any {
 		}
 		parts = append(parts, item)
 	}
-	if plan.Deferred(parts) {
+	if spellAsYAML(parts); plan.Deferred(parts) {
 		return map[string]any{plan.Concat: parts}
 	}
 	return plan.Text(parts...)

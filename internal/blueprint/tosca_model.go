@@ -70,7 +70,9 @@ type requirement struct {
 
 // template is what a TOSCA node has besides its settings.
 type template struct {
-	written    *document.Value
+	written *document.Value
+	// outer is the node whose substituting topology this one comes from, if any.
+	outer      *node
 	attributes *document.Value
 	// capabilities holds the properties of each.
 	capabilities document.Table[*document.Value]
@@ -85,8 +87,8 @@ type template struct {
 
 // binding is how a relationship meets a requirement.
 type binding struct {
-	// name is unique within the source node.
-	name string
+	// name is that of the requirement, with a number after it if the node repeats that.
+	name, requirement string
 	// capability names that of the target.
 	capability string
 	need       *need
@@ -194,4 +196,8 @@ func (c call) written() *document.Value {
 	v := &document.Value{At: c.at, Kind: document.Map}
 	v.Fields.Set(c.function, document.Field{KeyAt: c.at, Value: c.argument})
 	return v
+}
+
+func mapOf(key string, value *document.Value) *document.Value {
+	return call{at: value.At, function: key, argument: value}.written()
 }

@@ -138,7 +138,7 @@ func (t *tosca) assignRequirements(n *node, list, elsewhere *document.Value) {
 // assign reads one occurrence of a requirement. wanted starts as the type declares it.
 func (t *tosca) assign(n *node, name string, count int, wanted requirement, field document.Field) {
 	what := n.subject().part("requirement", name)
-	r := &relationship{at: field.KeyAt, binding: binding{name: name}}
+	r := &relationship{at: field.KeyAt, binding: binding{name: name, requirement: name}}
 	for i := count; i > 1 && (r.name == name || n.definition.requirements.Get(r.name) != nil || n.tosca.requirement(r.name) != nil); i++ {
 		r.name = name + "_" + strconv.Itoa(i)
 	}

@@ -39,12 +39,10 @@ func (t *tosca) readSubstitution(section document.Field, metadata *document.Valu
 		return
 	}
 	t.fill(n, t.mapProperties(n, written.Get("properties"), b), capabilities, nil)
-	t.mapAttributes(n, written.Get("attributes"), b)
+	t.mapAttributes(n, written.Get("attributes"), b.outputs)
 	t.assignRequirements(n, nil, mapped)
 	for _, inner := range t.nodes.All() {
-		r := &relationship{target: inner, at: n.at}
-		r.definition = t.find(relationshipType, dependsOnType, n.at)
-		n.relationships = append(n.relationships, r)
+		t.dependOn(n, inner, n.at)
 	}
 	t.nodes.Set(n.name, n)
 }
@@ -102,11 +100,11 @@ func notAList(n *node, name string) bool {
 	return p != nil && !p.admits(document.List)
 }
 
-func (t *tosca) mapAttributes(n *node, section *document.Value, b *Blueprint) {
+func (t *tosca) mapAttributes(n *node, section *document.Value, outputs document.Table[output]) {
 	set := func(name string, value *document.Value) {
 		n.tosca.attributes.Fields.Set(name, document.Field{KeyAt: value.At, Value: value})
 	}
-	for name, out := range b.outputs.All() {
+	for name, out := range outputs.All() {
 		set(name, out.value)
 	}
 	for name, field := range t.expect(section, document.Map, "the mapped attributes").All() {
@@ -115,7 +113,7 @@ func (t *tosca) mapAttributes(n *node, section *document.Value, b *Blueprint) {
 			mapping = mapping.Items[0]
 		}
 		_, isCall := asCall(mapping)
-		switch out := b.outputs.Get(mapping.Text); {
+		switch out := outputs.Get(mapping.Text); {
 		case isCall:
 			set(name, mapping)
 		case len(mapping.Items) > 1:
@@ -123,7 +121,7 @@ func (t *tosca) mapAttributes(n *node, section *document.Value, b *Blueprint) {
 		case out.value != nil:
 			set(name, out.value)
 		default:
-			t.Flawf(mapping.At, "the mapped attribute %q must name an output, or be [node, attribute]%s", name, t.Hint(mapping.Text, b.outputs.Names()))
+			t.Flawf(mapping.At, "the mapped attribute %q must name an output, or be [node, attribute]%s", name, t.Hint(mapping.Text, outputs.Names()))
 		}
 	}
 }
@@ -155,8 +153,7 @@ func (t *tosca) mapCapabilities(n *node, section *document.Value) *document.Valu
 				inner.tosca.offers = slices.DeleteFunc(inner.tosca.offers, func(offer string) bool { return offer == part })
 			}
 		}
-		assignment := &document.Value{At: field.KeyAt, Kind: document.Map}
-		assignment.Fields.Set("properties", document.Field{Value: t.overlay(properties, cmp.Or(field.Value.Get("properties"), properties))})
+		assignment := mapOf("properties", t.overlay(properties, cmp.Or(field.Value.Get("properties"), properties)))
 		assigned.Fields.Set(name, document.Field{KeyAt: field.KeyAt, Value: assignment})
 	}
 	return assigned

@@ -53,7 +53,7 @@ func (t *tosca) whyNot(n *node, r *relationship, wanted requirement) string {
 	}
 	for name, c := range capabilities.All() {
 		switch {
-		case r.capability != "" && r.capability != name, !c.is(wanted.capability):
+		case r.capability != "" && r.capability != name, r.capability == "" && !c.is(wanted.capability):
 		case !n.definition.isAny(c.validTypes):
 			return fmt.Sprintf("the valid_source_types of its capability %q (%s) do not cover %s", name, strings.Join(c.validTypes, ", "), n.definition.name)
 		case !c.isAny(r.definition.validTypes):
@@ -67,7 +67,7 @@ func (t *tosca) whyNot(n *node, r *relationship, wanted requirement) string {
 func (t *tosca) pickSibling(n *node, r *relationship, wanted requirement, filters []filter, mandatory bool) bool {
 	var fitting []*node
 	for _, other := range t.nodes.All() {
-		if other == n || other.name == serviceNode || wanted.node != "" && !other.definition.is(wanted.node) {
+		if other == n || other.tosca.outer != n.tosca.outer || wanted.node != "" && !other.definition.is(wanted.node) {
 			continue
 		}
 		if !t.Spend(r.at, 0) || len(fitting) > 1 {
