@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/loopwright/loopwright/internal/fault"
@@ -96,6 +97,9 @@ func (s *step) call(ctx context.Context) error {
 	}
 	call := node.Calls[s.subject.Relationship]
 	if !slices.ContainsFunc(forwardOperations(), func(o forwardOperation) bool { return o.name == call.Operation }) {
+		if err := s.checkUndo(ctx, node, call, ""); err != nil {
+			return err
+		}
 		return s.note(ctx, undoEntry(node, call))
 	}
 	x, err := s.exchange(ctx, node, call)
@@ -103,7 +107,7 @@ func (s *step) call(ctx context.Context) error {
 		return err
 	}
 	if undo, undone := undoOf(node, call); undone && x.standing.Stage.unanswered() {
-		err = s.sendUndoably(ctx, x, undoEntry(node, undo))
+		err = s.sendUndoably(ctx, x, node, undo)
 	} else if !s.operation.MayCreate() {
 		err = fault.Permanent(store.ErrFenced)
 	}
@@ -114,9 +118,12 @@ func (s *step) call(ctx context.Context) error {
 }
 
 // sendUndoably enters the undo in the log, and sends. A call that the controller took on counts as made, even if it failed.
-func (s *step) sendUndoably(ctx context.Context, x *exchange, undo creation) error {
+func (s *step) sendUndoably(ctx context.Context, x *exchange, node plan.Node, undo plan.Call) error {
+	if err := s.checkUndo(ctx, node, undo, x.request.URL); err != nil {
+		return err
+	}
 	var failure error
-	_, err := s.create(ctx, undo, func(ctx context.Context) error {
+	_, err := s.create(ctx, undoEntry(node, undo), func(ctx context.Context) error {
 		if failure = x.send(ctx); x.standing.Stage == failed {
 			return nil
 		}
@@ -126,6 +133,29 @@ func (s *step) sendUndoably(ctx context.Context, x *exchange, undo creation) err
 		return err
 	}
 	return failure
+}
+
+// checkUndo keeps a call from making what could never be removed. It looks at as much of the undo's
+// address as is known yet, and leaves forwardURL to be judged when the call goes there.
+func (s *step) checkUndo(ctx context.Context, node plan.Node, undo plan.Call, forwardURL string) error {
+	known := map[string]any{}
+	for _, name := range []string{"url", "path"} {
+		switch lacking, err := s.lackingOutput(ctx, node, undo.Inputs[name]); {
+		case err != nil, lacking != "" && name == "url":
+			return err
+		case lacking == "":
+			known[name] = undo.Inputs[name]
+		}
+	}
+	undo.Inputs = known
+	x, err := s.exchange(ctx, node, undo)
+	if err == nil && x.request.URL != forwardURL {
+		err = s.site.Controllers.Check(x.request.URL)
+	}
+	if fault.IsPermanent(err) {
+		return fmt.Errorf("it could not be undone: %w", err)
+	}
+	return err
 }
 
 func undoEntry(node plan.Node, undo plan.Call) creation {

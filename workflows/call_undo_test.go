@@ -2,9 +2,12 @@ package workflows_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/loopwright/loopwright/internal/plan"
 )
 
 func TestDelete(t *testing.T) {
@@ -49,4 +52,19 @@ func TestShareIsHeldUntilTheDeleteSucceeds(t *testing.T) {
 			m.nothingLeft()
 		})
 	}
+}
+
+func TestNothingIsMadeThatCouldNotBeDeleted(t *testing.T) {
+	m := newMarket(t)
+	for problem, inputs := range map[string]values{
+		"delete has nowhere to go":         {"url": attribute("provider", "misspelt")},
+		"delete.path[1] must not be empty": {"path": []any{"tunnels", attribute("provider", "misspelt")}},
+		"this site does not allow calls":   {"url": strings.Replace(m.URL, "127.0.0.1", "localhost", 1), "path": attribute("remote_id")},
+	} {
+		remove := plan.Call{Operation: "delete", Inputs: inputs}
+		assert.Contains(t, m.install(tunnel(numbered().Calls[0], remove)).Cause, "it could not be undone: "+problem)
+		assert.Contains(t, m.install(tunnel(remove)).Cause, "it could not be undone: ")
+	}
+	assert.Empty(t, m.Requests())
+	m.nothingLeft()
 }

@@ -3,6 +3,7 @@
 //
 //	go test ./tests/e2e -run TestHistories -record
 //	go test ./tests/machines -record
+//	go test ./tests/allotments -run TestHistories -record
 //
 // Never delete or edit one that a released version recorded.
 package replay_test

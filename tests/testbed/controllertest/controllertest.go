@@ -59,7 +59,6 @@ type Controller struct {
 	faults   []Fault
 	slow     bool
 	made     int
-	peak     int
 }
 
 // Start returns an empty controller, which stops when the test ends.
@@ -153,7 +152,6 @@ func (c *Controller) create(at string, given any) answer {
 		o.State, status = Building, http.StatusAccepted
 	}
 	c.objects[at] = o
-	c.peak = max(c.peak, len(c.objects))
 	return answer{status, at, o}
 }
 
@@ -164,11 +162,11 @@ func (c *Controller) Held() []string {
 	return slices.Sorted(maps.Keys(c.objects))
 }
 
-// Made counts the objects that were ever made, and the most that existed at once.
-func (c *Controller) Made() (ever, atOnce int) {
+// Made counts the objects that were ever made.
+func (c *Controller) Made() int {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return c.made, c.peak
+	return c.made
 }
 
 // Requests returns those of some methods or, given none, all, in the order of arrival.
