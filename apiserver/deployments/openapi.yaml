@@ -107,11 +107,12 @@ paths:
       operationId: uninstallDeployment
       tags: [Deployments]
       summary: Uninstall a deployment, cancelling its install if that still runs
-      description: A JSON body is checked and otherwise ignored. While an uninstall runs, the reply links to that one.
+      description: A JSON body is checked and otherwise ignored. While an uninstall runs, the reply links to that one. A provider in use is a 409 that names its consumers.
       responses:
         "202": {$ref: "#/components/responses/OperationAccepted"}
         "400": {$ref: "#/components/responses/DeploymentError"}
         "404": {$ref: "#/components/responses/DeploymentError"}
+        "409": {$ref: "#/components/responses/DeploymentError"}
         "413": {$ref: "#/components/responses/DeploymentError"}
         "415": {$ref: "#/components/responses/DeploymentError"}
         "500": {$ref: "#/components/responses/DeploymentError"}

@@ -2,6 +2,7 @@ package v1
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -11,13 +12,19 @@ import (
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/drivers/inventory"
 	"github.com/loopwright/loopwright/internal/blueprint"
+	"github.com/loopwright/loopwright/internal/catalog"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/outbound"
 	"github.com/loopwright/loopwright/internal/preview"
+	"github.com/loopwright/loopwright/internal/text"
 )
 
-// maxPreviewBytes leaves room for the largest blueprint once JSON has escaped it, and for inputs.
-const maxPreviewBytes = 4 * blueprint.MaxBytes
+const (
+	// maxPreviewBytes leaves room for the largest package in base64, and for inputs.
+	maxPreviewBytes = 2 * blueprint.MaxPackageBytes
+	// unnamed labels positions in a blueprint that comes without a name.
+	unnamed = "blueprint"
+)
 
 func (a *api) validate(c *gin.Context) error {
 	request, err := a.readPreviewRequest(c)
@@ -40,7 +47,7 @@ func (a *api) sendVerdict(c *gin.Context, request preview.Request) error {
 	if err == nil {
 		c.JSON(http.StatusOK, verdict)
 	}
-	return err
+	return blameInventory(err)
 }
 
 func (a *api) plan(c *gin.Context) error {
@@ -51,7 +58,7 @@ func (a *api) plan(c *gin.Context) error {
 	shown, err := a.site.Plan(c.Request.Context(), request)
 	switch {
 	case err != nil:
-		return err
+		return blameInventory(err)
 	case shown.Valid:
 		c.JSON(http.StatusOK, shown)
 	default:
@@ -61,12 +68,18 @@ func (a *api) plan(c *gin.Context) error {
 }
 
 func (a *api) readPreviewRequest(c *gin.Context) (request preview.Request, err error) {
+	if isRaw(c) {
+		request.File = unnamed
+		request.Content, err = readRaw(c)
+		return request, err
+	}
 	body, err := web.ReadJSON(c, maxPreviewBytes)
 	if err != nil {
 		return request, err
 	}
 	var sent struct {
 		Blueprint     *string        `json:"blueprint"`
+		File          string         `json:"file"`
 		ServiceTypeID string         `json:"service_type_id"`
 		Inputs        map[string]any `json:"inputs"`
 	}
@@ -75,10 +88,10 @@ func (a *api) readPreviewRequest(c *gin.Context) (request preview.Request, err e
 	decoder.DisallowUnknownFields() // with "inputs" misspelt, the answer would be to another question
 	if decoder.Decode(&sent) != nil || (sent.Blueprint == nil) == (sent.ServiceTypeID == "") {
 		return request, web.Errorf(http.StatusBadRequest,
-			"the request body must be a JSON object with either blueprint or service_type_id as text, optionally inputs as an object, and nothing else")
+			"the request body must be a JSON object with either blueprint or service_type_id as text, optionally file as text and inputs as an object, and nothing else")
 	}
 	if sent.Blueprint != nil {
-		request = preview.Request{File: "blueprint", Source: []byte(*sent.Blueprint)}
+		request.File, request.Content = cmp.Or(text.OneLine(sent.File, catalog.MaxTextBytes), unnamed), []byte(*sent.Blueprint)
 	} else if request, err = a.serviceType(c, sent.ServiceTypeID); err != nil {
 		return request, err
 	}
@@ -90,15 +103,19 @@ func (a *api) readPreviewRequest(c *gin.Context) (request preview.Request, err e
 
 func (a *api) serviceType(c *gin.Context, id string) (preview.Request, error) {
 	source, err := a.inventory.Blueprint(c.Request.Context(), id)
-	_, unreachable := errors.AsType[*outbound.UnreachableError](err)
-	_, refused := errors.AsType[*outbound.StatusError](err)
-	switch {
-	case errors.Is(err, inventory.ErrNotFound):
+	if errors.Is(err, inventory.ErrNotFound) {
 		err = web.Errorf(http.StatusNotFound, "there is no service type %s", id)
-	case unreachable:
-		err = web.Errorf(http.StatusGatewayTimeout, "%v", err)
-	case refused || fault.IsPermanent(err):
-		err = web.Errorf(http.StatusBadGateway, "%v", err)
 	}
-	return preview.Request{File: source.TypeName, Source: []byte(source.Template)}, err
+	return preview.Request{Source: blueprint.Source{File: source.TypeName, Content: []byte(source.Template)}}, blameInventory(err)
+}
+
+// blameInventory gives the failures of an external Inventory a gateway's status.
+func blameInventory(err error) error {
+	if _, unreachable := errors.AsType[*outbound.UnreachableError](err); unreachable {
+		return web.Errorf(http.StatusGatewayTimeout, "%v", err)
+	}
+	if _, refused := errors.AsType[*outbound.StatusError](err); refused || fault.IsPermanent(err) {
+		return web.Errorf(http.StatusBadGateway, "%v", err)
+	}
+	return err
 }

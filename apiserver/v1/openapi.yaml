@@ -59,6 +59,7 @@ paths:
                 required: [operation, events]
                 properties:
                   operation: {$ref: "#/components/schemas/Operation"}
+                  homing: {$ref: "#/components/schemas/Homing"}
                   events:
                     type: array
                     items:
@@ -223,9 +224,15 @@ paths:
       description: Without inputs, none is required and the defaults apply. Nothing is stored.
       requestBody:
         required: true
+        description: JSON, or the CSAR or YAML itself, with no inputs.
         content:
           application/json:
             schema: {$ref: "#/components/schemas/BlueprintRequest"}
+          application/zip: {}
+          application/yaml: {}
+          application/x-yaml: {}
+          text/yaml: {}
+          application/octet-stream: {}
       responses:
         "200": {$ref: "#/components/responses/Verdict"}
         "400": {$ref: "#/components/responses/Error"}
@@ -243,9 +250,15 @@ paths:
       description: Nothing is stored or created, and no secret's value is read.
       requestBody:
         required: true
+        description: JSON, or the CSAR or YAML itself, with no inputs.
         content:
           application/json:
             schema: {$ref: "#/components/schemas/BlueprintRequest"}
+          application/zip: {}
+          application/yaml: {}
+          application/x-yaml: {}
+          text/yaml: {}
+          application/octet-stream: {}
       responses:
         "200":
           description: The plan.
@@ -254,6 +267,47 @@ paths:
               schema: {$ref: "#/components/schemas/Plan"}
         "400": {$ref: "#/components/responses/Error"}
         "404": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "415": {$ref: "#/components/responses/Error"}
+        "422": {$ref: "#/components/responses/Verdict"}
+        "500": {$ref: "#/components/responses/Error"}
+        "502": {$ref: "#/components/responses/Error"}
+        "504": {$ref: "#/components/responses/Error"}
+  /api/v1/service-types:
+    post:
+      operationId: addServiceType
+      tags: [Loopwright]
+      summary: Compile a CSAR or a YAML file, and add it to the catalogue
+      description: It replaces the type of the same name and version, unless services of that type run.
+      parameters:
+        - {name: name, in: query, required: true, schema: {type: string, minLength: 1, maxLength: 512}}
+        - {name: version, in: query, schema: {type: integer, minimum: 1, maximum: 2147483647, default: 1}}
+      requestBody:
+        required: true
+        description: A CSAR of up to 16 MiB, or YAML of up to 2 MiB.
+        content:
+          application/zip: {}
+          application/yaml: {}
+          application/x-yaml: {}
+          text/yaml: {}
+          application/octet-stream: {}
+      responses:
+        "200":
+          description: The service type is registered. What would stop an install here and now is among the warnings.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [id, name, version, warnings]
+                properties:
+                  id: {type: string, description: The serviceTypeId to install it by.}
+                  name: {type: string}
+                  version: {type: integer}
+                  warnings: {$ref: "#/components/schemas/Findings"}
+                  allotted_resources: {$ref: "#/components/schemas/AllottedResources"}
+        "400": {$ref: "#/components/responses/Error"}
+        "409": {$ref: "#/components/responses/Error"}
         "413": {$ref: "#/components/responses/Error"}
         "415": {$ref: "#/components/responses/Error"}
         "422": {$ref: "#/components/responses/Verdict"}
@@ -508,11 +562,12 @@ components:
         workflow_url: {type: string}
     BlueprintRequest:
       type: object
-      description: Up to 8 MiB.
+      description: Up to 32 MiB.
       additionalProperties: false
       oneOf: [{required: [blueprint]}, {required: [service_type_id]}]
       properties:
-        blueprint: {type: string, description: "The blueprint's text, up to 2 MiB."}
+        blueprint: {type: string, description: "The blueprint's text, up to 2 MiB, or the base64 of a CSAR of up to 16 MiB."}
+        file: {type: string, default: blueprint, description: What findings call that blueprint.}
         service_type_id: {type: string}
         inputs: {type: object, nullable: true, additionalProperties: true}
     Findings:
@@ -523,10 +578,59 @@ components:
         additionalProperties: false
         required: [line, column, message]
         properties:
-          file: {type: string, description: "The service type's name, or the word blueprint."}
+          file: {type: string, description: "The name of the blueprint or service type, or of a file that it holds or imports."}
           line: {type: integer, minimum: 1}
           column: {type: integer, minimum: 1}
           message: {type: string}
+    AllottedResources:
+      type: array
+      description: One entry for each need. It is absent unless the blueprint is TOSCA, and compiles.
+      items:
+        type: object
+        additionalProperties: false
+        required: [node, need, wanted, providing_types]
+        properties:
+          node: {type: string}
+          need: {type: string}
+          wanted: {type: string, description: "The kind of provider, or the words: no provider is named."}
+          providing_types:
+            type: array
+            items:
+              type: object
+              additionalProperties: false
+              required: [type, found_in]
+              properties:
+                type: {type: string}
+                found_in: {type: string, enum: [blueprint, catalogue, providers]}
+                names: {type: array, maxItems: 10, items: {type: string}, description: The service types or providers that have it.}
+    Homing:
+      type: array
+      description: The choice of a provider for each need.
+      items:
+        type: object
+        additionalProperties: false
+        required: [node, need, wanted, amount, by, candidates]
+        properties:
+          node: {type: string}
+          need: {type: string}
+          wanted: {type: string}
+          amount: {type: integer}
+          by: {type: string, description: The homing service.}
+          provider: {type: string, description: Absent if none fits.}
+          offer: {type: string}
+          omitted: {type: integer, description: How many candidates there are past the first 200.}
+          candidates:
+            type: array
+            description: The best first.
+            items:
+              type: object
+              additionalProperties: false
+              required: [provider, offer, outcome, reason]
+              properties:
+                provider: {type: string}
+                offer: {type: string}
+                outcome: {type: string, enum: [taken, passed_over, rejected]}
+                reason: {type: string}
     Plan:
       type: object
       additionalProperties: false
@@ -536,6 +640,8 @@ components:
         nodes: {type: array, description: In the order of installation., items: {$ref: "#/components/schemas/PlannedNode"}}
         outputs: {type: object, additionalProperties: true}
         secrets: {type: array, items: {type: string}, description: The names that get_secret reads.}
+        allotted_resources: {$ref: "#/components/schemas/AllottedResources"}
+        homing: {$ref: "#/components/schemas/Homing"}
         note: {type: string, description: What will differ in a real install.}
         valid: {type: boolean, enum: [true]}
         problems: {$ref: "#/components/schemas/Findings"}
@@ -554,6 +660,14 @@ components:
         relationships: {type: array, items: {type: object, required: [type, target], additionalProperties: true}}
         properties: {type: object, additionalProperties: true}
         operation_inputs: {type: object, additionalProperties: true}
+        machine: {type: string, description: "The Compute node that it is, or is contained in."}
+        per_machine: {type: integer}
+        implementations: {type: object, additionalProperties: {type: string}}
+        attributes: {type: object, additionalProperties: true}
+        calls: {type: array, items: {type: object, required: [operation], additionalProperties: true}, description: Its requests to a controller.}
+        needs: {type: array, items: {type: object, required: [name], additionalProperties: true}, description: What makes it an allotted resource.}
+        provides: {type: object, required: [offers], additionalProperties: true, description: What it offers to others.}
+        uncreatable: {type: string, description: Why there is no way to create it.}
         steps: {type: array, items: {type: string}}
         components:
           type: array
@@ -585,6 +699,7 @@ components:
             required: [valid, problems, warnings]
             properties:
               valid: {type: boolean}
+              allotted_resources: {$ref: "#/components/schemas/AllottedResources"}
               problems: {$ref: "#/components/schemas/Findings"}
               warnings: {$ref: "#/components/schemas/Findings"}
     Secret:

@@ -8,6 +8,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/loopwright/loopwright/apiserver/internal/web"
+	"github.com/loopwright/loopwright/drivers/homing"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -50,9 +51,14 @@ func (a *api) getOperation(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
+	decisions, err := a.store.Decisions(ctx, id)
+	if err != nil {
+		return err
+	}
 	c.JSON(http.StatusOK, struct {
-		Operation operationSummary `json:"operation"`
-		Events    []event          `json:"events"`
-	}{a.summarizeOperation(o), convert(events, func(e store.Event) event { return event(e) })})
+		Operation operationSummary  `json:"operation"`
+		Events    []event           `json:"events"`
+		Homing    []homing.Decision `json:"homing,omitempty"`
+	}{a.summarizeOperation(o), convert(events, func(e store.Event) event { return event(e) }), decisions})
 	return nil
 }

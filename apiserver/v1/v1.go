@@ -34,7 +34,7 @@ type api struct {
 func Register(router gin.IRouter, desk *admission.Desk, planner *activities.Planner, policies Policies, workflowURL func(store.Operation) string) {
 	a := &api{
 		store: desk.Store, secrets: desk.Secrets, inventory: desk.Inventory, workflowURL: workflowURL,
-		site: preview.Site{Planner: planner, Secrets: desk.Secrets},
+		site: preview.Site{Planner: planner, Secrets: desk.Secrets, Catalog: desk.Catalog(), Providers: desk.Store.Providers},
 	}
 	group := router.Group("/api/v1")
 	group.GET("/deployments", web.Handle(a.listDeployments))
@@ -51,6 +51,7 @@ func Register(router gin.IRouter, desk *admission.Desk, planner *activities.Plan
 	group.POST("/policy-delivery/confirm-removals", web.Handle(policies.confirmRemovals))
 	group.POST("/validate", web.Handle(a.validate))
 	group.POST("/plan", web.Handle(a.plan))
+	group.POST("/service-types", web.Handle(a.addServiceType))
 	group.GET("/service-types/:id/problems", web.Handle(a.listProblems))
 	group.GET("/secrets", web.Handle(a.listSecrets))
 	group.GET("/secrets/:name", web.Handle(a.getSecret))

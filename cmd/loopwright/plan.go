@@ -14,15 +14,17 @@ import (
 
 func planCommand() *cobra.Command {
 	var (
-		flags  offlineFlags
+		flags  previewFlags
 		output string
 	)
 	cmd := &cobra.Command{
 		Use:   "plan FILE",
-		Short: "Show offline what installing a blueprint would do",
+		Short: "Show what installing a blueprint would do",
 		Long: "Show the order of nodes, their steps, each component's configuration and its Kubernetes objects.\n" +
-			"Nothing is created or called, and no secret is read. The file - is standard input.",
-		Example: "  loopwright plan tca.yaml --inputs inputs.yaml\n  loopwright plan tca.yaml --config loopwright.yaml --output json",
+			"FILE is YAML, a CSAR, an unpacked CSAR, or - for standard input. Nothing is created, and no secret is read.\n" +
+			"With --server, the plan also says which provider each allotted resource would get.",
+		Example: "  loopwright plan tca.yaml --inputs inputs.yaml\n  loopwright plan tca.yaml --config loopwright.yaml --output json\n" +
+			"  loopwright plan customer.csar --server http://127.0.0.1:8080",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files) != 1 {
 				return errors.New("name one blueprint file, or - for standard input; see loopwright plan --help")
@@ -42,16 +44,16 @@ func planCommand() *cobra.Command {
 	return cmd
 }
 
-func planFile(cmd *cobra.Command, flags *offlineFlags, file string) (preview.Plan, error) {
+func planFile(cmd *cobra.Command, flags *previewFlags, file string) (preview.Plan, error) {
 	site, inputs, err := flags.load(cmd, []string{file})
 	if err != nil {
 		return preview.Plan{}, err
 	}
-	name, source, err := readSource(cmd, file)
+	source, err := openSource(cmd, file)
 	if err != nil {
 		return preview.Plan{}, err
 	}
-	shown, err := site.Plan(cmd.Context(), preview.Request{File: name, Source: source, Inputs: inputs})
+	shown, err := site.Plan(cmd.Context(), preview.Request{Source: source, Inputs: inputs})
 	shown.Warnings = slices.Insert(shown.Warnings, 0, flags.warnings...)
 	return shown, err
 }

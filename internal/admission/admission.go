@@ -9,20 +9,17 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
-	"maps"
 	"regexp"
-	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/loopwright/loopwright/drivers/inventory"
-	"github.com/loopwright/loopwright/internal/blueprint"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/requestid"
 	"github.com/loopwright/loopwright/internal/secrets"
+	"github.com/loopwright/loopwright/internal/servicetypes"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -45,6 +42,15 @@ type Desk struct {
 	// Start starts an operation's workflow, and may be called again for the same one.
 	Start func(context.Context, store.Operation) error
 	Log   *slog.Logger
+
+	opened  sync.Once
+	catalog *servicetypes.Catalog
+}
+
+// Catalog reads the desk's Inventory as a whole, and remembers what it has compiled.
+func (d *Desk) Catalog() *servicetypes.Catalog {
+	d.opened.Do(func() { d.catalog = servicetypes.New(d.Inventory) })
+	return d.catalog
 }
 
 // Order asks for a deployment.
@@ -111,13 +117,14 @@ func (d *Desk) furtherProblems(ctx context.Context, order Order) string {
 	return ""
 }
 
-// Uninstall accepts a request to remove a deployment, whatever state it is in.
+// Uninstall accepts a request to remove a deployment, whatever state it is in,
+// unless others have a share of it.
 func (d *Desk) Uninstall(ctx context.Context, deploymentID string) (store.Operation, error) {
 	o, err := d.Store.AcceptUninstall(ctx, deploymentID, store.Request{ID: requestid.From(ctx)})
 	if errors.Is(err, store.ErrNotFound) {
 		return o, refuse(Unknown, "No deployment with ID %s", deploymentID)
 	} else if err != nil {
-		return o, err
+		return o, asRefusal(err)
 	}
 	d.begin(ctx, o)
 	return o, nil
@@ -131,55 +138,6 @@ func identify(ctx context.Context, order Order) (store.Request, error) {
 	canonical, err := json.Marshal([]any{order.ServiceTypeID, order.Inputs})
 	digest := sha256.Sum256(canonical)
 	return store.Request{ID: requestid.From(ctx), Digest: hex.EncodeToString(digest[:])}, err
-}
-
-func (d *Desk) blueprint(ctx context.Context, order Order) (inventory.Blueprint, error) {
-	source, err := d.Inventory.Blueprint(ctx, order.ServiceTypeID)
-	switch {
-	case errors.Is(err, inventory.ErrNotFound):
-		return source, refuse(Unknown, "No service type with ID %s", order.ServiceTypeID)
-	case err == nil && source.Deactivated:
-		return source, refuse(Deactivated, "Service type %s is deactivated: register it again, or choose another", order.ServiceTypeID)
-	}
-	return source, asRefusal(err)
-}
-
-func (d *Desk) plan(ctx context.Context, order Order, source inventory.Blueprint) (store.NewDeployment, error) {
-	parsed, blueprintWarnings, err := blueprint.Parse(source.TypeName, []byte(source.Template))
-	if err != nil {
-		return store.NewDeployment{}, refuse(Invalid, "The blueprint of service type %s is not valid: %v", order.ServiceTypeID, err)
-	}
-	planned, inputWarnings, err := parsed.Plan(order.Inputs)
-	if err != nil {
-		return store.NewDeployment{}, refuse(Invalid, "The inputs do not fit the blueprint: %v", err)
-	}
-	incarnation := store.NewIncarnation()
-	components, findings := d.Reviewer.Review(order.DeploymentID, incarnation, planned)
-	missing, err := d.Secrets.Missing(ctx, planned.Secrets())
-	if err != nil {
-		return store.NewDeployment{}, err
-	}
-	findings.Problems = append(findings.Problems, slices.Sorted(maps.Values(missing))...)
-	if len(findings.Problems) > 0 {
-		return store.NewDeployment{}, refuse(Invalid, "The blueprint cannot be installed here: %s", strings.Join(abridge(findings.Problems), "; "))
-	}
-	warnings := slices.Clone(order.Warnings)
-	for _, warning := range slices.Concat(inputWarnings, blueprintWarnings) {
-		warnings = append(warnings, warning.String())
-	}
-	return store.NewDeployment{
-		ID: order.DeploymentID, Incarnation: incarnation, ServiceTypeID: order.ServiceTypeID,
-		Blueprint: source.Template, Inputs: order.Inputs, Plan: planned,
-		Components: components, Warnings: abridge(append(warnings, findings.Warnings...)),
-	}, nil
-}
-
-func abridge(lines []string) []string {
-	const limit = 100
-	if len(lines) <= limit {
-		return lines
-	}
-	return append(lines[:limit], fmt.Sprintf("and %d more", len(lines)-limit))
 }
 
 func (d *Desk) begin(ctx context.Context, o store.Operation) {

@@ -49,7 +49,7 @@ func plainCluster(t *testing.T, assumed bool) preview.Site {
 
 // request gives no inputs if they are "".
 func request(t *testing.T, source, inputs string) preview.Request {
-	r := preview.Request{File: "b", Source: []byte(source)}
+	r := preview.Request{Source: blueprint.Source{File: "b", Content: []byte(source)}}
 	if inputs != "" {
 		parsed, _, err := blueprint.ParseInputs("i", []byte(inputs))
 		require.NoError(t, err)

@@ -3,10 +3,13 @@ package preview
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/loopwright/loopwright/activities"
+	"github.com/loopwright/loopwright/drivers/homing"
 	"github.com/loopwright/loopwright/internal/blueprint"
 	"github.com/loopwright/loopwright/internal/plan"
+	"github.com/loopwright/loopwright/internal/servicetypes"
 )
 
 // Plan is what an install would do. Unless it is Valid, it holds only its Verdict.
@@ -17,6 +20,8 @@ type Plan struct {
 	Outputs map[string]plan.Output `json:"outputs,omitempty"`
 	// Secrets names those that must exist.
 	Secrets []string `json:"secrets,omitempty"`
+	// Homing is where the allotted resources would go now. Only a server knows.
+	Homing []homing.Decision `json:"homing,omitempty"`
 	// Note says what will differ in a real install.
 	Note string `json:"note,omitempty"`
 	Verdict
@@ -30,25 +35,32 @@ type Node struct {
 
 const note = "Generated names and owner labels are those of a stand-in deployment; each real one gets its own."
 
-// Plan shows what an install would do. An assumed site refuses no blueprint
-// that compiles with its inputs: all that it would hold against one is a warning.
+// Plan shows what an install would do. An assumed site refuses no blueprint that
+// compiles with its inputs, has nodes and closes no cycle: all else is a warning.
 func (s Site) Plan(ctx context.Context, request Request) (Plan, error) {
-	e := s.examine(request)
+	e, err := s.examine(ctx, request.Source)
 	if e.blueprint == nil {
-		return Plan{Verdict: e.verdict()}, nil
+		return Plan{Verdict: e.verdict()}, err
 	}
 	planned := e.apply(*cmp.Or(request.Inputs, &blueprint.Inputs{}))
 	if planned == nil {
-		err := e.checkSecrets(ctx, e.reviewWithoutInputs(false))
+		err := e.lookAround(ctx, e.reviewWithoutInputs(false))
 		return Plan{Verdict: e.verdict()}, err
 	}
+	if len(planned.Nodes) == 0 {
+		e.note(&e.problems, []string{servicetypes.OnlyTypes}, "")
+	}
 	e.reviewForPlan(planned)
-	if err := e.checkSecrets(ctx, planned); err != nil || len(e.problems) > 0 {
+	if err := e.lookAround(ctx, planned); err != nil || len(e.problems) > 0 {
 		return Plan{Verdict: e.verdict()}, err
+	}
+	decisions, err := e.home(ctx, planned)
+	if err != nil {
+		return Plan{}, err
 	}
 	previews, unshown := s.plannerFor(planned).Preview(DeploymentID, Incarnation, planned)
 	e.note(&e.warnings, unshown, "")
-	shown := Plan{Description: planned.Description, Outputs: planned.Outputs, Secrets: planned.Secrets(), Note: note, Verdict: e.verdict()}
+	shown := Plan{Description: planned.Description, Outputs: planned.Outputs, Secrets: planned.Secrets(), Homing: decisions, Note: note, Verdict: e.verdict()}
 	for i, node := range planned.Nodes {
 		shown.Nodes = append(shown.Nodes, Node{node, previews[i]})
 	}
@@ -62,8 +74,8 @@ func (e *examination) reviewForPlan(planned *plan.Plan) {
 		e.note(&e.problems, here.Problems, "")
 		return
 	}
-	anywhere := e.review(planned).Problems
-	_, lacking := divide(here.Problems, anywhere)
-	e.note(&e.warnings, anywhere, " (an install would be refused)")
+	_, anywhere := e.plannerFor(planned).Review(DeploymentID, Incarnation, planned)
+	refusals, lacking := divide(here.Problems, slices.Concat(anywhere.Problems, anywhere.Warnings))
+	e.note(&e.warnings, slices.Concat(anywhere.Problems, refusals), wouldBeRefused)
 	e.note(&e.warnings, lacking, " (a plain site would refuse it)")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/loopwright/loopwright/internal/blueprint"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/secrets"
+	"github.com/loopwright/loopwright/internal/servicetypes"
 )
 
 // Generated names derive from a deployment that does not exist yet. These stand
@@ -29,13 +30,16 @@ type Site struct {
 	Assumed bool
 	// Secrets, unless nil, is asked which secrets exist.
 	Secrets *secrets.Vault
+	// Catalog, unless nil, serves imports and knows what its types provide.
+	Catalog *servicetypes.Catalog
+	// Providers, unless nil, are those that homing is previewed against.
+	Providers servicetypes.Providers
 }
 
 // Request is a blueprint to look at.
 type Request struct {
-	// File labels positions.
-	File   string
-	Source []byte
+	// Source needs no Catalog: the site's is used.
+	blueprint.Source
 	// Inputs is nil if none are given, which is not the same as an empty set of them.
 	Inputs *blueprint.Inputs
 }
@@ -45,25 +49,33 @@ type Verdict struct {
 	Valid    bool               `json:"valid"`
 	Problems blueprint.Problems `json:"problems"`
 	Warnings blueprint.Problems `json:"warnings"`
+	// AllottedResources is nil unless the blueprint is TOSCA, and compiles.
+	AllottedResources []servicetypes.Resource `json:"allotted_resources,omitzero"`
 }
 
 // examination gathers the findings on one request.
 type examination struct {
 	Site
+	file               string
+	resources          []servicetypes.Resource
 	blueprint          *blueprint.Blueprint
 	locate             *blueprint.Locator
 	problems, warnings blueprint.Problems
 }
 
 // examine leaves blueprint nil if the source does not compile.
-func (s Site) examine(request Request) *examination {
-	e := &examination{Site: s}
-	var err error
-	if e.blueprint, e.warnings, err = blueprint.Parse(request.File, request.Source); err == nil {
-		e.locate = e.blueprint.Locator()
+func (s Site) examine(ctx context.Context, source blueprint.Source) (*examination, error) {
+	e := &examination{Site: s, file: source.File}
+	if s.Catalog != nil {
+		source.Catalog = s.Catalog.Imports().Finder(ctx)
 	}
-	e.problems, _ = errors.AsType[blueprint.Problems](err)
-	return e
+	var err error
+	if e.blueprint, e.warnings, err = blueprint.Load(source); err == nil {
+		e.locate = e.blueprint.Locator()
+	} else if problems, invalid := errors.AsType[blueprint.Problems](err); invalid {
+		e.problems, err = problems, nil
+	}
+	return e, err
 }
 
 // apply returns nil if the inputs do not fit.
@@ -86,6 +98,14 @@ func (e *examination) note(list *blueprint.Problems, findings []string, remark s
 	}
 }
 
+// lookAround asks the site what it has for a plan.
+func (e *examination) lookAround(ctx context.Context, planned *plan.Plan) error {
+	if err := e.checkAllotments(ctx, planned); err != nil {
+		return err
+	}
+	return e.checkSecrets(ctx, planned)
+}
+
 func (e *examination) checkSecrets(ctx context.Context, planned *plan.Plan) error {
 	if e.Secrets == nil {
 		return nil
@@ -98,7 +118,7 @@ func (e *examination) checkSecrets(ctx context.Context, planned *plan.Plan) erro
 }
 
 func (e *examination) verdict() Verdict {
-	return Verdict{Valid: len(e.problems) == 0, Problems: inOrder(e.problems), Warnings: inOrder(e.warnings)}
+	return Verdict{Valid: len(e.problems) == 0, Problems: inOrder(e.problems), Warnings: inOrder(e.warnings), AllottedResources: e.resources}
 }
 
 // inOrder never returns nil, which JSON would show as null.

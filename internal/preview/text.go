@@ -20,6 +20,10 @@ func (p Plan) Text() string {
 	for i, node := range p.Nodes {
 		out.node(i+1, node)
 	}
+	if p.AllottedResources != nil {
+		out.WriteByte('\n')
+		out.allotments(p.AllottedResources, p.Homing)
+	}
 	if len(p.Secrets) > 0 {
 		out.WriteByte('\n')
 		out.linef(0, "Secrets that must exist: %s", strings.Join(p.Secrets, ", "))
@@ -51,6 +55,14 @@ func (p *page) node(place int, node Node) {
 	p.linef(2, "%d. %s (%s)", place, node.Name, strings.Join(facts, "; "))
 	for _, step := range node.Steps {
 		p.linef(5, "- %s", step)
+	}
+	if node.Uncreatable != "" {
+		p.linef(5, "Cannot be created: %s", node.Uncreatable)
+	}
+	if node.Provides != nil {
+		for _, offer := range node.Provides.Offers {
+			p.linef(5, "Offers %s", describeOffer(offer))
+		}
 	}
 }
 

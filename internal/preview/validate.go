@@ -4,16 +4,18 @@ import (
 	"context"
 
 	"github.com/loopwright/loopwright/activities"
+	"github.com/loopwright/loopwright/internal/blueprint"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
+	"github.com/loopwright/loopwright/internal/servicetypes"
 )
 
 // Validate finds all that would make an install be refused. Without inputs, it
-// does not ask for any. An error is the secret store's, not the blueprint's.
+// does not ask for any. An error is that of Inventory or the database, not the blueprint's.
 func (s Site) Validate(ctx context.Context, request Request) (Verdict, error) {
-	e := s.examine(request)
+	e, err := s.examine(ctx, request.Source)
 	if e.blueprint == nil {
-		return e.verdict(), nil
+		return e.verdict(), err
 	}
 	var planned *plan.Plan
 	if request.Inputs != nil {
@@ -26,7 +28,30 @@ func (s Site) Validate(ctx context.Context, request Request) (Verdict, error) {
 		e.note(&e.problems, findings.Problems, "")
 		e.note(&e.warnings, findings.Warnings, "")
 	}
-	err := e.checkSecrets(ctx, planned)
+	if len(planned.Nodes) == 0 {
+		e.note(&e.warnings, []string{servicetypes.OnlyTypes}, "")
+	}
+	err = e.lookAround(ctx, planned)
+	return e.verdict(), err
+}
+
+// Vet finds what keeps a blueprint out of the catalogue: that it does not compile, or
+// closes a cycle. What else would stop an install here and now is a warning.
+func (s Site) Vet(ctx context.Context, source blueprint.Source) (Verdict, error) {
+	e, err := s.examine(ctx, source)
+	if e.blueprint == nil {
+		return e.verdict(), err
+	}
+	sketch := e.reviewWithoutInputs(true)
+	if err := e.checkSecrets(ctx, sketch); err != nil {
+		return Verdict{}, err
+	}
+	for _, problem := range e.problems {
+		problem.Message += wouldBeRefused
+		e.warnings = append(e.warnings, problem)
+	}
+	e.problems = nil
+	err = e.checkAllotments(ctx, sketch)
 	return e.verdict(), err
 }
 
@@ -38,8 +63,20 @@ func (s Site) plannerFor(planned *plan.Plan) *activities.Planner {
 	return s.Planner
 }
 
+const wouldBeRefused = " (an install would be refused)"
+
+// review marks the warnings that stand for a refusal: an equipped planner only warns of a node that it cannot create.
 func (s Site) review(planned *plan.Plan) nodes.Findings {
 	_, findings := s.plannerFor(planned).Review(DeploymentID, Incarnation, planned)
+	if !s.Assumed || len(findings.Warnings) == 0 {
+		return findings
+	}
+	_, here := s.Planner.Review(DeploymentID, Incarnation, planned)
+	refusals, warnings := divide(findings.Warnings, here.Problems)
+	for _, refusal := range refusals {
+		warnings = append(warnings, refusal+wouldBeRefused)
+	}
+	findings.Warnings = warnings
 	return findings
 }
 
@@ -60,14 +97,14 @@ func (e *examination) reviewWithoutInputs(defaults bool) *plan.Plan {
 		list = &e.warnings
 	}
 	e.note(list, ofDefaults, " (with the default inputs)")
-	return e.blueprint.Sketch(lateValue(), defaults)
+	return e.blueprint.Sketch(servicetypes.LateValue(), defaults)
 }
 
 // certain returns the findings that do not depend on the unknown inputs: those
 // that stay the same when values of different kinds stand in for them.
 func (e *examination) certain(defaults bool) nodes.Findings {
-	found := e.reviewSketch(lateValue(), defaults)
-	for _, standIn := range []any{"1", []any{lateValue()}} {
+	found := e.reviewSketch(servicetypes.LateValue(), defaults)
+	for _, standIn := range []any{"1", []any{servicetypes.LateValue()}} {
 		if len(found.Problems)+len(found.Warnings) == 0 {
 			break
 		}
@@ -88,6 +125,3 @@ func (e *examination) reviewSketch(standIn any, defaults bool) nodes.Findings {
 	}
 	return e.review(sketch)
 }
-
-// lateValue is one that only exists at run time, which most checks pass over.
-func lateValue() any { return map[string]any{plan.GetAttribute: []any{plan.Self, "input"}} }
