@@ -106,7 +106,7 @@ func (e *evaluator) getAttribute(c call, in scope) any {
 // attributeOf leaves the reading of an attribute for run time. own says that the call did not use the node's name.
 func (e *evaluator) attributeOf(target *node, path []any, c call, own bool) any {
 	reader := e.current
-	if e.rehearsing() && reader != nil && reader != target && !reader.waitsFor(target) {
+	if e.rehearsing() && c.at != (report.Position{}) && reader != nil && reader != target && !reader.waitsFor(target) {
 		e.Warnf(c.at, "node %q reads an attribute of %q without depending on it, so the value may not exist yet (add a relationship)", reader.name, target.name)
 	}
 	// A value that came from another node or sits in a relationship keeps its

@@ -14,7 +14,7 @@ import (
 // warnOfNearCall looks at a map that is data for signs that it was meant as a function.
 func (e *evaluator) warnOfNearCall(v *document.Value) {
 	ipv6Port := v.Fields.Len() == 2 && v.Get(plan.Concat) != nil && v.Get("ipv6") != nil
-	if !e.rehearsing() || ipv6Port {
+	if !e.rehearsing() || ipv6Port || v.At == (report.Position{}) {
 		return
 	}
 	for key, field := range v.All() {

@@ -95,9 +95,9 @@ func TestNeeds(t *testing.T) {
 
 func TestAllottedByReadsTheProvider(t *testing.T) {
 	node := app(t, toscaPlan(t, typed("requirements: [p: {capability: "+providerCapability+`, relationship: {type: onap.relationships.AllottedBy,
-    interfaces: {Configure: {add_source: {implementation: http, inputs: {body: [{get_property: [TARGET, size]}, {get_property: [SOURCE, p, id]}]}}}}}}]`, "")))
+    interfaces: {Configure: {add_source: {implementation: http, inputs: {url: {get_attribute: [TARGET, controller]}, body: [{get_property: [TARGET, size]}, {get_property: [SOURCE, p, id]}]}}}}}}]`, "")))
 	assert.JSONEq(t, `[{"operation": "add_source", "requirement": "p",
-		"inputs": {"body": [{"get_attribute": ["SELF", "p", "size"]}, {"get_attribute": ["SELF", "p", "id"]}]}}]`, asJSON(t, node.Calls))
+		"inputs": {"url": {"get_attribute": ["SELF", "p", "controller"]}, "body": [{"get_attribute": ["SELF", "p", "size"]}, {"get_attribute": ["SELF", "p", "id"]}]}}]`, asJSON(t, node.Calls))
 }
 
 func TestProvidersThatCannotWork(t *testing.T) {

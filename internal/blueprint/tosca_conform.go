@@ -106,6 +106,8 @@ func (e *evaluator) typedResult(v *document.Value, p *property, in scope, what *
 	case !known:
 		return result
 	case result != nil:
+		// The defaults that are filled in may hold functions. In those that were left for run time, SELF is the node being planned.
+		in.self = e.current
 		return e.evaluate(c.value(fromText(document.FromPlain(result), p, what, e.Report), p.fallback, p, what), in)
 	case p.fallback != nil && p.fallback != v:
 		return e.evaluate(c.complete(p.fallback, p, v.At, what), in)

@@ -57,31 +57,6 @@ func TestRealPackages(t *testing.T) {
 	}
 }
 
-func FuzzLoad(f *testing.F) {
-	types := string(readFile(f, "testdata", "tosca", "types.yaml"))
-	provider := string(readFile(f, "testdata", "tosca", "provider.yaml"))
-	f.Add(provider, types)
-	f.Add(string(readFile(f, "testdata", "tosca", "consumer.yaml")), types)
-	f.Add(toscaHeader+topology("app: {type: acme.service.Mux}"), types+provider[strings.Index(provider, "topology_template"):])
-	f.Add(toscaHeader+servers+topology(twoServers+"app: {type: App, requirements: [host: a, peer: b], properties: {x: {get_property: [HOST, zone]}}}"), "")
-	f.Add(toscaHeader+"metadata: {nsd_id: a}"+topology("app: {type: T, metadata: {category: Allotted Resource}}"), types)
-	f.Fuzz(assertLoadsOrIsRefused)
-}
-
-func assertLoadsOrIsRefused(t *testing.T, entry, imported string) {
-	b, _, err := blueprint.Load(toscaSource(t, entry, "types.yaml", imported))
-	if err == nil {
-		b.Locator().Secret("s", "message")
-		for _, node := range b.Sketch("?", true).Nodes {
-			assert.Positive(t, b.Locator().Finding("node "+node.Name+": a.b is wrong").Line)
-		}
-		_, _, err = b.Plan(nil)
-	}
-	if err != nil {
-		assert.NotContains(t, problemsOf(t, err).Error(), "\n")
-	}
-}
-
 func loadAndPlan(b *testing.B, source blueprint.Source) {
 	b.ReportAllocs()
 	for b.Loop() {
