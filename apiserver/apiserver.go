@@ -19,7 +19,9 @@ import (
 	"github.com/loopwright/loopwright/apiserver/machines"
 	policyapi "github.com/loopwright/loopwright/apiserver/policy"
 	"github.com/loopwright/loopwright/apiserver/policyengine"
+	"github.com/loopwright/loopwright/apiserver/providers"
 	v1 "github.com/loopwright/loopwright/apiserver/v1"
+	"github.com/loopwright/loopwright/drivers/controller"
 	"github.com/loopwright/loopwright/drivers/policy"
 	"github.com/loopwright/loopwright/drivers/policy/builtin"
 	"github.com/loopwright/loopwright/internal/admission"
@@ -42,6 +44,8 @@ type Options struct {
 	DeliveryURL string
 	// Machines needs no Desk of its own.
 	Machines machines.API
+	// Controllers says which addresses the controller of a registered provider may have.
+	Controllers *controller.Client
 	// Catalog holds the built-in Inventory. It is nil when an external one is used.
 	Catalog *database.DB
 	// Checks names the systems that /servicehealth asks.
@@ -73,7 +77,8 @@ func newRouter(o Options) (*gin.Engine, error) {
 	v1.Register(router, o.Desk, o.Planner, v1.Policies{Engine: engine, Store: editable, Inbox: o.Delivery, WorkflowURL: o.DeliveryURL}, o.WorkflowURL)
 	o.Machines.Desk = o.Desk
 	machines.Register(router, o.Machines, links)
-	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description(), machines.Description()}
+	providers.Register(router, o.Desk.Store, o.Controllers)
+	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description(), machines.Description(), providers.Description()}
 	if o.Catalog != nil {
 		inventory.Register(router, o.Catalog, links)
 		descriptions = append(descriptions, inventory.Description())

@@ -155,6 +155,7 @@ func (s *server) handlers(steps *activities.Activities) (map[net.Listener]http.H
 			},
 		},
 		Planner: steps.Planner, Policies: s.site.Policies, Delivery: s.site.inbox, Catalog: s.site.catalog, PublicURL: s.settings.API.PublicURL, Log: s.log,
+		Controllers: s.site.Controllers,
 		PolicyAPI:   cmp.Or(s.settings.Policy.Engine, &config.Engine{}).API,
 		DeliveryURL: localURL(s.listeners.ui) + embedded.WorkflowPath(workflows.PolicyUpdate),
 		Machines: machines.API{Fleet: fleet.New(s.site.db), Clouds: s.site.Clouds, WorkflowURL: func(o store.Operation, of store.Instance) string {
