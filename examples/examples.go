@@ -17,6 +17,14 @@ var (
 	machineSite string
 	//go:embed machines/blueprint.yaml
 	machineBlueprint string
+	//go:embed vcpe/site.yaml
+	vcpeSite string
+	//go:embed vcpe/vcpe-types.yaml
+	vcpeTypes string
+	//go:embed vcpe/multiplexer.yaml
+	multiplexer string
+	//go:embed vcpe/customer.yaml
+	customer string
 )
 
 // Blueprint returns tca.yaml, which installs the sample TCA with its policy.
@@ -38,3 +46,15 @@ func MachineSite() []byte { return []byte(machineSite) }
 
 // MachineBlueprint returns machines/blueprint.yaml, which installs a node on a machine of that cloud.
 func MachineBlueprint() []byte { return []byte(machineBlueprint) }
+
+// VCPESite returns vcpe/site.yaml, a configuration that allows calls to the sample multiplexer's controller.
+func VCPESite() []byte { return []byte(vcpeSite) }
+
+// VCPETypes returns vcpe/vcpe-types.yaml, which Multiplexer and Customer import under that name.
+func VCPETypes() []byte { return []byte(vcpeTypes) }
+
+// Multiplexer returns vcpe/multiplexer.yaml, a service that provides tunnels.
+func Multiplexer() []byte { return []byte(multiplexer) }
+
+// Customer returns vcpe/customer.yaml, a service that takes a tunnel from the nearest multiplexer.
+func Customer() []byte { return []byte(customer) }

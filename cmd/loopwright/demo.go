@@ -8,6 +8,8 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,10 +17,14 @@ import (
 	"github.com/loopwright/loopwright/examples"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/demo"
+	"github.com/loopwright/loopwright/internal/samplemux"
 	"github.com/loopwright/loopwright/internal/sampletca"
 )
 
-const sampleTCAName = "sample-tca"
+const (
+	sampleTCAName = "sample-tca"
+	sampleMuxName = "sample-mux"
+)
 
 func demoCommand() *cobra.Command {
 	var (
@@ -26,19 +32,22 @@ func demoCommand() *cobra.Command {
 		exit  bool
 	)
 	cmd := &cobra.Command{
-		Use:       "demo [machines]",
-		Short:     "Serve, and run an example control loop as CLAMP would, or provision a machine",
-		Example:   "  loopwright demo\n  loopwright demo --exit\n  loopwright demo machines",
-		ValidArgs: []string{"machines"},
+		Use:       "demo [machines|vcpe]",
+		Short:     "Serve, and run an example: a control loop, a machine, or services that share another",
+		Example:   "  loopwright demo\n  loopwright demo --exit\n  loopwright demo machines\n  loopwright demo vcpe",
+		ValidArgs: []string{"machines", "vcpe"},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			settings, err := flags.loadConfig()
 			if err != nil {
 				return err
 			}
-			name, example, equip := "demo-", demo.Loop(), mapSampleImage
-			if len(args) > 0 {
-				name, example, equip = "demo-machines-", demo.Machines(), addSampleCloud
+			example, equip := demo.Loop(), addSampleTCA
+			switch {
+			case slices.Contains(args, "machines"):
+				example, equip = demo.Machines(), addSampleCloud
+			case slices.Contains(args, "vcpe"):
+				example, equip = demo.VCPE(), addSampleMux
 			}
 			if err := equip(&settings); err != nil {
 				return err
@@ -46,7 +55,7 @@ func demoCommand() *cobra.Command {
 			if flags.dataDir == "" {
 				// Demos on different ports can then run side by side.
 				_, port, _ := net.SplitHostPort(flags.listen)
-				flags.dataDir = defaultDataDir(name + port)
+				flags.dataDir = defaultDataDir(strings.Join(slices.Concat([]string{"demo"}, args, []string{port}), "-"))
 			}
 			// A reader that stops early, such as head, must not keep the demo from cleaning up.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -64,16 +73,29 @@ func demoCommand() *cobra.Command {
 	return cmd
 }
 
-// mapSampleImage lets this binary stand in for the sample's image.
-func mapSampleImage(settings *config.Config) error {
+func addSampleTCA(settings *config.Config) error {
+	return mapSampleImage(settings, demo.Image, sampleTCAName)
+}
+
+func addSampleMux(settings *config.Config) error {
+	sample, err := config.Parse("site.yaml", examples.VCPESite())
+	if err != nil {
+		return err
+	}
+	settings.Controllers = append(settings.Controllers, sample.Controllers...)
+	return mapSampleImage(settings, demo.MuxImage, sampleMuxName)
+}
+
+// mapSampleImage lets a command of this binary stand in for a sample's image.
+func mapSampleImage(settings *config.Config, image, command string) error {
 	self, err := os.Executable()
 	if err != nil {
-		return fmt.Errorf("find this program, which also is the sample TCA: %w", err)
+		return fmt.Errorf("find this program, which also is %s: %w", command, err)
 	}
 	if settings.Process.Images == nil {
 		settings.Process.Images = map[string]config.Program{}
 	}
-	settings.Process.Images[demo.Image] = config.Program{Command: []string{self, sampleTCAName}}
+	settings.Process.Images[image] = config.Program{Command: []string{self, command}}
 	return nil
 }
 
@@ -95,6 +117,18 @@ func sampleTCACommand() *cobra.Command {
 		Args:   cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return sampletca.Run(cmd.Context(), os.Getenv, cmd.ErrOrStderr())
+		},
+	}
+}
+
+func sampleMuxCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    sampleMuxName,
+		Short:  "Run the sample multiplexer and its controller",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return samplemux.Run(cmd.Context(), os.Getenv, cmd.ErrOrStderr())
 		},
 	}
 }

@@ -30,7 +30,7 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(demoCommand(), serveCommand(), validateCommand(), planCommand(), cloudCommand(), sampleTCACommand(), localMachineCommand())
+	root.AddCommand(demoCommand(), serveCommand(), validateCommand(), planCommand(), cloudCommand(), sampleTCACommand(), sampleMuxCommand(), localMachineCommand())
 	if err := root.ExecuteContext(ctx); err != nil {
 		if !errors.Is(err, errReported) {
 			fmt.Fprintln(os.Stderr, "loopwright:", err)

@@ -37,6 +37,11 @@ type accepted struct {
 // may lead through a proxy that the demo cannot reach.
 func (a accepted) operationID() string { return path.Base(a.Links.Status) }
 
+// failedError is an operation that ended badly.
+type failedError struct{ kind, cause string }
+
+func (e *failedError) Error() string { return "the " + e.kind + " failed: " + e.cause }
+
 // follow polls an operation's status until it is final, and prints its steps as they happen.
 func (d *demo) follow(ctx context.Context, route string, operation accepted) (workflowURL string, err error) {
 	id := url.PathEscape(operation.operationID())
@@ -68,7 +73,7 @@ func (d *demo) follow(ctx context.Context, route string, operation accepted) (wo
 			d.detail("%s succeeded", status.Type)
 			return progress.Operation.WorkflowURL, nil
 		case "failed":
-			return "", fmt.Errorf("the %s failed: %s", status.Type, status.Error)
+			return "", &failedError{status.Type, status.Error}
 		}
 		if err := clock.Sleep(ctx, pollInterval); err != nil {
 			return "", err

@@ -22,6 +22,8 @@ type Example struct {
 	deployments []string
 	acts        []act
 	suggest     func(*demo)
+	// closing, if set, follows the last uninstall.
+	closing act
 }
 
 type act func(*demo, context.Context) error
@@ -64,14 +66,18 @@ func Run(ctx context.Context, example Example, options Options) error {
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), uninstallPatience)
 	defer cancel()
-	if err = errors.Join(err, d.uninstall(ctx, "Uninstall, which leaves nothing behind"), d.mentionOthers(ctx)); err == nil && d.Exit {
+	err = errors.Join(err, d.uninstall(ctx, "Uninstall, which leaves nothing behind", example.deployments))
+	if err == nil && example.closing != nil {
+		err = example.closing(d, ctx)
+	}
+	if err = errors.Join(err, d.mentionOthers(ctx)); err == nil && d.Exit {
 		d.say("\nRun it without --exit to look around: the API is then at %s, and Temporal's Web UI at %s", d.API, d.UI)
 	}
 	return err
 }
 
 func (d *demo) play(ctx context.Context) error {
-	if err := d.uninstall(ctx, "Uninstall what an interrupted demo left running"); err != nil {
+	if err := d.uninstall(ctx, "Uninstall what an interrupted demo left running", d.example.deployments); err != nil {
 		return err
 	}
 	for _, act := range d.example.acts {
@@ -82,16 +88,18 @@ func (d *demo) play(ctx context.Context) error {
 	return nil
 }
 
+// serviceType is an entry of the catalogue.
+type serviceType struct {
+	ID        string `json:"typeId,omitempty"`
+	Name      string `json:"typeName"`
+	Owner     string `json:"owner"`
+	Blueprint string `json:"blueprintTemplate"`
+}
+
 func (d *demo) registerType(ctx context.Context, what, name string, blueprint []byte) error {
 	d.step("Register the blueprint of "+what, "POST /dcae-service-types")
 	// Named after its content, it can be found again even while other deployments use it.
 	name = fmt.Sprintf("%s-%08x.yaml", name, crc32.ChecksumIEEE(blueprint))
-	type serviceType struct {
-		ID        string `json:"typeId,omitempty"`
-		Name      string `json:"typeName"`
-		Owner     string `json:"owner"`
-		Blueprint string `json:"blueprintTemplate"`
-	}
 	var known struct {
 		Items []serviceType `json:"items"`
 	}
@@ -103,6 +111,10 @@ func (d *demo) registerType(ctx context.Context, what, name string, blueprint []
 		d.detail("an earlier run did that: service type %s", d.typeID)
 		return nil
 	}
+	return d.postType(ctx, name, blueprint)
+}
+
+func (d *demo) postType(ctx context.Context, name string, blueprint []byte) error {
 	registered := serviceType{Name: name, Owner: "demo", Blueprint: string(blueprint)}
 	if err := call(ctx, d.api, http.MethodPost, "/dcae-service-types", registered, &registered); err != nil {
 		return err
@@ -112,12 +124,12 @@ func (d *demo) registerType(ctx context.Context, what, name string, blueprint []
 	return nil
 }
 
-func (d *demo) install(ctx context.Context, title, route string, inputs map[string]string) (err error) {
+func (d *demo) install(ctx context.Context, title, route string, inputs map[string]any) (err error) {
 	d.step(title, "PUT "+route)
 	var operation accepted
 	order := struct {
-		TypeID string            `json:"serviceTypeId"`
-		Inputs map[string]string `json:"inputs,omitempty"`
+		TypeID string         `json:"serviceTypeId"`
+		Inputs map[string]any `json:"inputs,omitempty"`
 	}{d.typeID, inputs}
 	if err := call(ctx, d.api, http.MethodPut, route, order, &operation); err != nil {
 		return err
@@ -128,8 +140,8 @@ func (d *demo) install(ctx context.Context, title, route string, inputs map[stri
 	return err
 }
 
-func (d *demo) uninstall(ctx context.Context, title string) error {
-	for _, route := range d.example.deployments {
+func (d *demo) uninstall(ctx context.Context, title string, routes []string) error {
+	for _, route := range routes {
 		answer, err := d.api.Do(ctx, http.MethodDelete, route, nil)
 		if err != nil {
 			return err

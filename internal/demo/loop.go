@@ -30,7 +30,7 @@ func Loop() Example {
 			},
 			(*demo).createPolicy,
 			func(d *demo, ctx context.Context) error {
-				return d.install(ctx, "Install the component, and poll for its status", deploymentPath, map[string]string{"policy_id": policyID, "image": Image})
+				return d.install(ctx, "Install the component, and poll for its status", deploymentPath, map[string]any{"policy_id": policyID, "image": Image})
 			},
 			(*demo).measure, (*demo).tighten, (*demo).measure,
 		},
