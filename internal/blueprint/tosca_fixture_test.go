@@ -3,6 +3,7 @@ package blueprint_test
 import (
 	"archive/zip"
 	"bytes"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -62,11 +63,7 @@ func toscaPlan(t testing.TB, body string) *plan.Plan {
 
 // topology puts node templates, in flow style, on a line of their own.
 func topology(templates string, sections ...string) string {
-	text := "\ntopology_template:\n  node_templates: {" + templates + "}"
-	for _, section := range sections {
-		text += "\n  " + section
-	}
-	return text
+	return strings.Join(append([]string{"\ntopology_template:", "node_templates: {" + templates + "}"}, sections...), "\n  ")
 }
 
 // typed defines the type T, and a node app that has it.

@@ -30,7 +30,7 @@ func toscaSeeds(t testing.TB) [][2]string {
 		{string(readFile(t, "testdata", "tosca", "consumer.yaml")), types},
 		{toscaHeader + hosted, types},
 		{toscaHeader + generated + hosted, types},
-		{toscaHeader + servers + topology("z: {type: Server}, app: {type: acme.service.Mux, requirements: [dependency: z]}"), types + hosted[strings.Index(hosted, "topology_template"):]},
+		{toscaHeader + servers + topology("z: {type: Server}, app: {type: acme.service.Mux, requirements: [dependency: z]}"), types + strings.TrimPrefix(hosted, servers)},
 		{
 			toscaHeader + generated + topology("app: {type: acme.service.Mux, metadata: {category: Allotted Resource}}", "outputs: {o: {value: {get_attribute: [app, c, id]}}}"),
 			types + topology("c: {type: Root, properties: {providing_service_uuid: {get input: size}}}", "substitution_mappings: {node_type: acme.service.Mux}"),
