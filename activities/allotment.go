@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -34,11 +35,19 @@ func draftNeeds(d *draft) {
 		if need.Unnamed() && wishes.Provider == "" {
 			d.cannotCreate("it is an allotted resource, but no provider is named")
 		}
-		d.addFor(i, reserving, reserveShare, ServicePool, "Find a provider for %s and reserve a share", d.node.Name)
+		d.addFor(i, reserving, reserveShare, ServicePool, "Find a provider for %s and reserve a share", shareName(d.node, need))
 	}
 	if len(d.node.Calls) == 0 && d.component == nil {
 		d.Warningf("it only reserves a share, since it has no operation that calls its provider's controller")
 	}
+}
+
+// shareName names a share after its node, and after its need too if the node has several.
+func shareName(node plan.Node, need plan.Need) string {
+	if len(node.Needs) == 1 {
+		return node.Name
+	}
+	return node.Name + " (" + need.Name + ")"
 }
 
 func demandOf(deploymentID string, node plan.Node, need plan.Need, wishes homing.Wishes) homing.Demand {
@@ -46,7 +55,11 @@ func demandOf(deploymentID string, node plan.Node, need plan.Need, wishes homing
 }
 
 func (s *step) reserve(ctx context.Context) error {
-	demand, err := s.demand(ctx)
+	node, err := s.store.Node(ctx, s.operation.Incarnation, s.instance.Node)
+	if err != nil {
+		return err
+	}
+	demand, err := s.demand(ctx, node)
 	if err != nil {
 		return err
 	}
@@ -60,8 +73,11 @@ func (s *step) reserve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.note(ctx, creation{kind: shareKind, name: demand.Need.Name}); err != nil {
-		return err
+	entry, err := s.store.BeginCreate(ctx, s.operation.ID, store.Resource{
+		Instance: s.instance, Kind: shareKind, Name: shareName(node, demand.Need), Handle: []byte("null"),
+	})
+	if err != nil {
+		return finalIfRefused(err)
 	}
 	decision, err := s.store.Allot(ctx, s.operation, s.instance, demand.Need.Name, func(now []homing.Provider) homing.Decision {
 		return homing.Decide(demand, now, s.site.Homing.Name(), rank)
@@ -70,18 +86,15 @@ func (s *step) reserve(ctx context.Context) error {
 	case err != nil:
 		return finalIfRefused(err)
 	case decision.Provider == "":
-		return fault.Permanentf("%s", decision)
+		// Allot gives every other attempt the same refusal, so there will never be a share to give back.
+		return cmp.Or(s.store.Strike(ctx, s.operation.Incarnation, entry.Position), fault.Permanentf("%s", decision))
 	}
-	s.report(ctx, store.Info, s.instance.Node+": "+decision.String())
+	s.report(ctx, store.Info, entry.Name+": "+decision.String())
 	return nil
 }
 
 // demand evaluates no more of the node than it must, since the rest may read the provider.
-func (s *step) demand(ctx context.Context) (homing.Demand, error) {
-	node, err := s.store.Node(ctx, s.operation.Incarnation, s.instance.Node)
-	if err != nil {
-		return homing.Demand{}, err
-	}
+func (s *step) demand(ctx context.Context, node plan.Node) (homing.Demand, error) {
 	need := node.Needs[s.subject.Relationship]
 	node.Properties = map[string]any{"allotment": node.Properties["allotment"]}
 	operands := map[string]any{}
@@ -103,7 +116,15 @@ func (s *step) demand(ctx context.Context) (homing.Demand, error) {
 }
 
 func (s *step) giveBack(ctx context.Context, r store.Resource) error {
-	return s.store.GiveBack(ctx, s.operation.Incarnation, r.Instance, r.Name)
+	node, err := s.store.Node(ctx, s.operation.Incarnation, r.Node)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(node.Needs, func(need plan.Need) bool { return shareName(node, need) == r.Name })
+	if i < 0 {
+		return fault.Permanentf("the plan of %s has no such need", r.Node)
+	}
+	return s.store.GiveBack(ctx, s.operation.Incarnation, r.Instance, node.Needs[i].Name)
 }
 
 // finalIfRefused marks those errors of the store that another try would only repeat.

@@ -2,7 +2,6 @@ package activities
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/loopwright/loopwright/internal/fault"
@@ -70,7 +69,7 @@ func draftCalls(d *draft) {
 	for _, call := range d.node.Calls {
 		request, findings := nodes.DecodeCall(nodes.WithDefaultURL(d.node, call))
 		d.Add(findings)
-		if err := d.site.Controllers.Check(request.URL); request.URL != "" && err != nil {
+		if err := d.site.Controllers.CheckRequest(request); request.URL != "" && err != nil {
 			d.Problemf("%s: %v", nodes.CallName(call), err)
 		}
 	}
@@ -97,7 +96,7 @@ func (s *step) call(ctx context.Context) error {
 	}
 	call := node.Calls[s.subject.Relationship]
 	if !slices.ContainsFunc(forwardOperations(), func(o forwardOperation) bool { return o.name == call.Operation }) {
-		if err := s.checkUndo(ctx, node, call, ""); err != nil {
+		if err := s.checkUndo(ctx, node, call); err != nil {
 			return err
 		}
 		return s.note(ctx, undoEntry(node, call))
@@ -119,7 +118,10 @@ func (s *step) call(ctx context.Context) error {
 
 // sendUndoably enters the undo in the log, and sends. A call that the controller took on counts as made, even if it failed.
 func (s *step) sendUndoably(ctx context.Context, x *exchange, node plan.Node, undo plan.Call) error {
-	if err := s.checkUndo(ctx, node, undo, x.request.URL); err != nil {
+	if err := s.site.Controllers.CheckRequest(x.request); err != nil {
+		return err
+	}
+	if err := s.checkUndo(ctx, node, undo); err != nil {
 		return err
 	}
 	var failure error
@@ -133,29 +135,6 @@ func (s *step) sendUndoably(ctx context.Context, x *exchange, node plan.Node, un
 		return err
 	}
 	return failure
-}
-
-// checkUndo keeps a call from making what could never be removed. It looks at as much of the undo's
-// address as is known yet, and leaves forwardURL to be judged when the call goes there.
-func (s *step) checkUndo(ctx context.Context, node plan.Node, undo plan.Call, forwardURL string) error {
-	known := map[string]any{}
-	for _, name := range []string{"url", "path"} {
-		switch lacking, err := s.lackingOutput(ctx, node, undo.Inputs[name]); {
-		case err != nil, lacking != "" && name == "url":
-			return err
-		case lacking == "":
-			known[name] = undo.Inputs[name]
-		}
-	}
-	undo.Inputs = known
-	x, err := s.exchange(ctx, node, undo)
-	if err == nil && x.request.URL != forwardURL {
-		err = s.site.Controllers.Check(x.request.URL)
-	}
-	if fault.IsPermanent(err) {
-		return fmt.Errorf("it could not be undone: %w", err)
-	}
-	return err
 }
 
 func undoEntry(node plan.Node, undo plan.Call) creation {

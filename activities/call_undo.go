@@ -40,6 +40,7 @@ func (s *step) undoCalls(ctx context.Context, r store.Resource) error {
 		needed = needed || stage != unsent
 	}
 	if !needed {
+		s.report(ctx, store.Info, r.Name+" is not called, since the controller took on nothing that it would undo")
 		return nil
 	}
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"maps"
 
+	"github.com/loopwright/loopwright/drivers/controller"
+	"github.com/loopwright/loopwright/drivers/homing"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
@@ -64,6 +66,13 @@ func (s *step) offer(ctx context.Context) error {
 		return fault.Permanent(err)
 	}
 	provider.ID = providerID(s.operation.DeploymentID, node)
+	if url, _ := provider.Attributes[homing.ControllerAttribute].(string); url != "" && !s.holdsSecret(url) {
+		if refusal := s.site.Controllers.Check(url, controller.Unknown); refusal != nil {
+			if err := s.warn(ctx, "consumers cannot call the controller of %s: %v", provider.ID, refusal); err != nil {
+				return err
+			}
+		}
+	}
 	// Each is sealed on its own, since a secret that reaches beyond one string seals all of a value.
 	sealed := map[string]json.RawMessage{}
 	for name, value := range provider.Attributes {

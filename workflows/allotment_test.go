@@ -56,6 +56,17 @@ func TestInstallThatDoesNotFitAsAWholeHoldsNothing(t *testing.T) {
 	m.nothingLeft()
 }
 
+func TestOnlyASharesHolderGivesItBack(t *testing.T) {
+	m, n := newMarket(t), tunnel()
+	n.Needs = append(n.Needs, plan.Need{Name: "spare", ProviderType: "Mux"}, plan.Need{Name: "third", ProviderType: "Mux"})
+	said := m.said(m.install(n))
+	assert.Contains(t, said, "Find a provider for tunnel (third) and reserve a share: no provider fits")
+	assert.Contains(t, said, "Give back the share of tunnel (provider)")
+	assert.Contains(t, said, "Give back the share of tunnel (spare)")
+	assert.NotContains(t, said, "Give back the share of tunnel (third)")
+	m.nothingLeft()
+}
+
 func TestAddressThatTheSiteDoesNotAllowIsNeverCalled(t *testing.T) {
 	m := newMarket(t)
 	m.register(strings.Replace(m.URL, "127.0.0.1", "localhost", 1))

@@ -103,7 +103,9 @@ func TestShareIsHeldWhileTheControllerSaysNothingOfALostCreate(t *testing.T) {
 func TestRefusedCreateIsNeitherRepeatedNorUndone(t *testing.T) {
 	m := newMarket(t)
 	m.Inject(mishap{Method: http.MethodPost, Status: http.StatusConflict})
-	assert.Contains(t, m.install(numbered()).Cause, "create of tunnel: the controller answered 409 Conflict")
+	o := m.install(numbered())
+	assert.Contains(t, o.Cause, "create of tunnel: the controller answered 409 Conflict")
+	assert.Contains(t, m.said(o), "delete of tunnel is not called")
 	assert.Equal(t, "POST /tunnels a", m.changes())
 	m.nothingLeft()
 }

@@ -37,13 +37,16 @@ type market struct {
 	vault *secrets.Vault
 }
 
-func newMarket(t *testing.T) market {
+func newMarket(t *testing.T) market { return newMarketAllowing(t, "/") }
+
+// newMarketAllowing has a site that allows calls to one path, and to all below it.
+func newMarketAllowing(t *testing.T, path string) market {
 	t.Parallel()
 	records, db := storetest.Open(t)
 	settings := config.Default()
 	// Calls keep their generous deadline, but an undo waits only a moment for one that was not answered.
 	settings.Operations.Attempts, settings.Operations.VisibilityLag = 3, 200*time.Millisecond-settings.Operations.CallTimeout
-	controllers, err := controller.New([]outbound.Endpoint{{URL: "http://127.0.0.1:*"}})
+	controllers, err := controller.New([]outbound.Endpoint{{URL: "http://127.0.0.1:*" + path}})
 	require.NoError(t, err)
 	o, vault := &outside{}, storetest.Vault(t, db)
 	steps := activities.New(activities.Records{Store: records, Policies: delivery.New(db, delivery.Settings{})},

@@ -13,6 +13,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/loopwright/loopwright/apiserver/internal/web"
+	"github.com/loopwright/loopwright/drivers/controller"
 	"github.com/loopwright/loopwright/drivers/homing"
 	"github.com/loopwright/loopwright/internal/admission"
 	"github.com/loopwright/loopwright/internal/nodes"
@@ -68,7 +69,7 @@ func (a api) checkController(url string) error {
 	if url == "" {
 		return nil
 	}
-	return a.controllers.Check(url)
+	return a.controllers.Check(url, controller.Unknown)
 }
 
 func (r registration) check() error {

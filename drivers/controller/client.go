@@ -37,17 +37,36 @@ func New(allowed []outbound.Endpoint) (*Client, error) {
 // Anywhere is for checks made without a site's configuration. It passes any well-formed URL, and calls none.
 func Anywhere() *Client { return &Client{offline: true} }
 
-// Check says why url may not be called, if so. It makes no call.
-func (c *Client) Check(url string) error {
-	target, err := parseAddress(url)
-	if err != nil {
-		return malformed(err)
+// Unknown stands in a path for a part that is not known yet, and that may hold any segments.
+const Unknown = ""
+
+// Check says why path, under url, may not be called, if so. It makes no call.
+// A path with an Unknown part passes if the site allows anything that starts as it does.
+func (c *Client) Check(url string, path ...string) error {
+	unknown := slices.Index(path, Unknown)
+	if unknown >= 0 {
+		path = path[:unknown]
 	}
-	if c != nil && c.offline {
+	target, err := Request{URL: url}.address(path, nil)
+	if err != nil {
+		return err
+	}
+	if c != nil && (c.offline || unknown >= 0 && slices.ContainsFunc(c.entries, func(e entry) bool { return e.liesUnder(target) })) {
 		return nil
 	}
 	_, err = c.clientFor(target)
 	return err
+}
+
+// CheckRequest is Check for where a request goes, and for where it says to poll.
+func (c *Client) CheckRequest(r Request) error {
+	if err := c.Check(r.URL, r.Path...); err != nil || len(r.Poll.Path) == 0 {
+		return err
+	}
+	if err := c.Check(r.URL, r.Poll.Path...); err != nil {
+		return fmt.Errorf("poll.path: %w", err)
+	}
+	return nil
 }
 
 func (c *Client) clientFor(target address) (*outbound.Client, error) {

@@ -84,7 +84,16 @@ func (p *Pattern) setHost(ip, bits, name string) error {
 }
 
 func (p Pattern) matches(a address) bool {
-	return p.scheme == a.scheme && p.matchesHost(a.origin) && (p.port == anyPort || p.port == a.port) && strings.HasPrefix(a.path, p.path)
+	return p.matchesOrigin(a.origin) && strings.HasPrefix(a.path, p.path)
+}
+
+// liesUnder reports whether more segments could make an address match.
+func (p Pattern) liesUnder(a address) bool {
+	return p.matchesOrigin(a.origin) && strings.HasPrefix(p.path, a.path)
+}
+
+func (p Pattern) matchesOrigin(o origin) bool {
+	return p.scheme == o.scheme && p.matchesHost(o) && (p.port == anyPort || p.port == o.port)
 }
 
 func (p Pattern) matchesHost(o origin) bool {

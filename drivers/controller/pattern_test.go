@@ -98,3 +98,15 @@ func FuzzCheck(f *testing.F) {
 				u.Scheme == "http" && netip.MustParsePrefix("192.0.2.0/24").Contains(ip.Unmap()) && port == "8080")
 	})
 }
+
+func TestCheckJudgesAsMuchOfAPathAsIsKnown(t *testing.T) {
+	const base, unknown = "http://mux.example", controller.Unknown
+	client := allowing(t, base+"/api/tunnels")
+	for _, path := range [][]string{{"api", "tunnels"}, {unknown}, {"api", unknown, "x"}, {"api", "tunnels", "7", unknown}} {
+		assert.NoError(t, client.Check(base, path...), "%q", path)
+	}
+	for _, path := range [][]string{nil, {"api"}, {"ap", unknown}, {"api", "ports", unknown}, {"api/tunnels"}, {"api", "tunnels", "..", unknown}} {
+		assert.Error(t, client.Check(base, path...), "%q", path)
+	}
+	assert.Error(t, client.Check("http://other.example", unknown))
+}

@@ -38,7 +38,8 @@ func WithDefaultURL(node plan.Node, call plan.Call) plan.Call {
 	return call
 }
 
-// DecodeCall reads the inputs of an http operation. The result has no Key yet.
+// DecodeCall reads the inputs of an http operation. The result has no Key yet,
+// and its paths have controller.Unknown for what is not evaluated yet.
 func DecodeCall(call plan.Call) (controller.Request, Findings) {
 	var findings Findings
 	inputs := field{path: CallName(call), value: call.Inputs, findings: &findings}
@@ -78,6 +79,9 @@ func defaultMethod(operation string) string {
 
 // segments refuses an empty one, with which a delete would go to the whole collection.
 func (f field) segments() (segments []string) {
+	if f.deferred() {
+		return []string{controller.Unknown}
+	}
 	if path, isText := f.value.(string); isText && path != "" {
 		if segments = strings.Split(strings.TrimPrefix(path, "/"), "/"); slices.Contains(segments, "") {
 			f.mustBe("without an empty segment or a slash at its end")

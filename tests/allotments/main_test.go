@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,11 +40,12 @@ type site struct {
 	providerType, consumerType string
 }
 
-func newSite(t *testing.T) *site {
+func newSite(t *testing.T, moreConfig ...string) *site {
 	t.Parallel()
 	s := &site{t: t, controller: controllertest.Start(t)}
 	s.Server = harness.Serve(t, programs.Path(t, "./cmd/loopwright"), harness.Options{
-		Config: fmt.Sprintf("operations: {call_timeout: 5s, visibility_lag: 0s}\ncontrollers: [{url: %q}]", s.controller.URL),
+		Config: fmt.Sprintf("operations: {call_timeout: 5s, visibility_lag: 0s}\ncontrollers: [{url: %q}]\n%s",
+			s.controller.URL, strings.Join(moreConfig, "\n")),
 	})
 	s.send(http.MethodPut, "/api/v1/secrets/token", map[string]any{"value": token})
 	s.send(http.MethodPost, "/dcae-service-types", map[string]any{"owner": "test", "typeName": "types.yaml", "blueprintTemplate": fixture(t, "types.yaml")})
