@@ -39,9 +39,10 @@ type Blueprint struct {
 	inputs           document.Table[*property]
 	nodes            document.Table[*node]
 	// ordered has each node after all that it depends on.
-	ordered  []*node
-	outputs  document.Table[output]
-	warnings Problems
+	ordered []*node
+	outputs document.Table[output]
+	// warned holds the warnings of Load.
+	warned map[Problem]bool
 }
 
 type output struct {
@@ -83,6 +84,7 @@ func Load(source Source) (*Blueprint, Problems, error) {
 		}
 		readTOSCA(l, b)
 	default:
+		document.WarnOfLostDigits(entry.root, r)
 		readDSL(entry.root, b, r)
 	}
 	b.ordered = order(b.nodes, r)
@@ -90,8 +92,12 @@ func Load(source Source) (*Blueprint, Problems, error) {
 	if err := r.Err(); err != nil {
 		return nil, r.Warnings(), err
 	}
-	b.warnings = r.Warnings()
-	return b, slices.Clone(b.warnings), nil
+	warnings := r.Warnings()
+	b.warned = make(map[Problem]bool, len(warnings))
+	for _, warning := range warnings {
+		b.warned[warning] = true
+	}
+	return b, warnings, nil
 }
 
 // Parse is Load for YAML or a CSAR that stands alone. file only labels positions.
@@ -115,5 +121,5 @@ func (b *Blueprint) Plan(inputs map[string]any) (*plan.Plan, Problems, error) {
 		return nil, r.Warnings(), err
 	}
 	// What is tolerated in a generated package is found again on each evaluation.
-	return p, slices.DeleteFunc(r.Warnings(), func(w Problem) bool { return slices.Contains(b.warnings, w) }), nil
+	return p, slices.DeleteFunc(r.Warnings(), func(w Problem) bool { return b.warned[w] }), nil
 }

@@ -103,8 +103,8 @@ func (c conformer) fields(given, inherited *document.Value, declared document.Ta
 
 // complete checks that a default which is used as it stands has all required fields.
 func (c conformer) complete(fallback *document.Value, p *property, at report.Position, what *subject) *document.Value {
-	if p.origin != nil {
-		return c.value(fallback, nil, p, p.origin)
+	if p.strict && !fallback.Empty() {
+		return c.value(fallback, nil, p, cmp.Or(p.origin, what))
 	}
 	if _, isCall := asCall(fallback); isCall || p.data == nil || !p.required || !fallback.Is(document.Map) {
 		return fallback

@@ -45,6 +45,9 @@ func wellFormed(typeName string, v *document.Value) (demand string, ok bool) {
 // newTOSCAConstraint returns a constraint on a property that comes down to the
 // primitive typeName. If that is "", values are compared by their spelling.
 func newTOSCAConstraint(typeName, operator string, argument *document.Value) (constraint, error) {
+	if (typeName == "version" || typeName == "string") && operator != "pattern" && !strings.HasSuffix(operator, "length") {
+		argument = argument.AsWritten()
+	}
 	operands := []*document.Value{argument}
 	switch operator {
 	case "schema":

@@ -28,6 +28,8 @@ type evaluator struct {
 	// and checks on them are skipped.
 	unknowns int
 	standIn  any
+	// readOutputs holds what get_operation_output has asked for.
+	readOutputs []operationOutput
 }
 
 // scope says what SELF, SOURCE and TARGET mean where a value is written.
@@ -112,6 +114,9 @@ func (e *evaluator) evaluate(v *document.Value, in scope) any {
 		e.warnOfNearCall(v)
 		return e.fields(v, in)
 	default:
+		if e.rehearsing() { // In TOSCA, only a value that no type has spoken for is still in doubt.
+			document.WarnOfLostDigits(v, e.Report)
+		}
 		return v.Plain()
 	}
 }

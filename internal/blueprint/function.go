@@ -57,7 +57,7 @@ func (e *evaluator) apply(c call, in scope) any {
 	case token:
 		return e.token(c, in)
 	case getOperationOutput:
-		return e.failf(c.at, "%s is not supported: map the output to an attribute under the operation's outputs, and use get_attribute", c.function)
+		return e.operationOutput(c, in)
 	case getArtifact, getNodesOfType:
 		return e.failf(c.at, "%s is not supported: pass the value as an input", c.function)
 	case plan.GetSecret:

@@ -2,6 +2,8 @@ package blueprint
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -10,6 +12,8 @@ import (
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
 	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
 )
+
+const gzipSignature = "\x1f\x8b"
 
 // loader reads the files of a source.
 type loader struct {
@@ -61,6 +65,8 @@ func (l *loader) open(source Source) *unit {
 		files, err = csar.OpenFolder(source.Folder)
 	case csar.Is(source.Content):
 		files, err = csar.Open(source.Content)
+	case bytes.HasPrefix(source.Content, []byte(gzipSignature)):
+		err = errors.New("this file is compressed with gzip, and a CSAR is a zip archive; unpack it, or pack it with zip")
 	default:
 		folder, name := filepath.Split(source.File)
 		if source.Path != "" {
@@ -97,8 +103,7 @@ func (l *loader) read(in *home, name string, content []byte) *unit {
 	if u.root = document.ReadFile(u.file, content, l.Report); u.root == nil {
 		return nil
 	}
-	version := u.root.Get("tosca_definitions_version")
-	u.file.TOSCA = version != nil && strings.HasPrefix(version.Text, "tosca_") || version.Empty() && u.root.Get("topology_template") != nil
+	u.file.TOSCA = inTOSCA(u.root)
 	if u.file.TOSCA && madeByTool(u.root.Get("metadata")) {
 		u.file.Generated = true
 		in.generated = in.generated || !in.packaged() && len(l.units) == 0 || in.packaged() && name == in.files.Entry
@@ -108,6 +113,29 @@ func (l *loader) read(in *home, name string, content []byte) *unit {
 	}
 	l.units = append(l.units, u)
 	return u
+}
+
+// inTOSCA goes by the version line. Where that names neither language, as in a
+// pasted snippet, it looks for what only TOSCA has, so that the advice fits.
+func inTOSCA(root *document.Value) bool {
+	version := textOf(root.Get("tosca_definitions_version"))
+	switch {
+	case strings.HasPrefix(version, "tosca_"):
+		return true
+	case strings.HasPrefix(version, "cloudify"):
+		return false
+	case cmp.Or(root.Get("topology_template"), root.Get("capability_types"), root.Get("relationship_types")) != nil:
+		return true
+	}
+	for _, section := range []*document.Value{root, root.Get("node_types"), root.Get("node_templates")} {
+		for _, field := range section.All() {
+			base := textOf(cmp.Or(field.Value.Get("derived_from"), field.Value.Get("type")))
+			if strings.HasPrefix(base, "tosca.") || strings.HasPrefix(base, "onap.") || field.Value.Get("requirements") != nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (h *home) packaged() bool { return h.files != nil && h.files.Entry != "" }

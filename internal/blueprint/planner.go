@@ -15,8 +15,12 @@ const maxInstances = 10_000
 func rehearse(b *Blueprint, r *report.Report) {
 	e := newEvaluator(b, nil, r)
 	for _, input := range b.inputs.All() {
-		if input.fallback != nil {
-			e.evaluate(input.fallback, scope{undecided: true})
+		fallback := input.fallback
+		if fallback != nil && input.origin != nil {
+			fallback = conformer{Report: r, partial: true}.value(fallback, nil, input, input.origin)
+		}
+		if fallback != nil {
+			e.evaluate(fallback, scope{undecided: true})
 		}
 	}
 	e.plan()
@@ -47,6 +51,7 @@ func (e *evaluator) plan() *plan.Plan {
 		}
 		p.Outputs[name] = plan.Output{Description: out.description, Value: e.evaluate(out.value, scope{})}
 	}
+	e.keepReadOutputs(p)
 	return p
 }
 

@@ -54,6 +54,14 @@ func (t *tosca) findProviders() (providers []*definition) {
 	return providers
 }
 
+func (t *tosca) providerNames(yield func(string) bool) {
+	for _, provider := range t.providers() {
+		if !yield(provider.name) {
+			return
+		}
+	}
+}
+
 // providingTypes returns the types in sight that could serve a consumer. named, unless empty, is the one that it asks for.
 func (t *tosca) providingTypes(consumer *definition, capabilityName, named string, at report.Position) (names []string) {
 	reason := "it has no capability of type " + capabilityName
@@ -74,6 +82,11 @@ func (t *tosca) providingTypes(consumer *definition, capabilityName, named strin
 	// A built-in base such as onap.nodes.Service stands for subtypes that are defined elsewhere.
 	if key := (typeKey{nodeType, named}); len(names) == 0 && t.written[key] != nil && builtInTOSCA().written[key] == nil {
 		t.Flawf(at, "node type %q cannot provide %s: %s", named, consumer.name, reason)
+	}
+	if named != "" && !t.exists(nodeType, named) {
+		if hint := t.Hint(named, t.providerNames); hint != "" {
+			t.Warnf(at, "the provider type %q is not defined here%s", named, hint)
+		}
 	}
 	slices.Sort(names)
 	return names

@@ -24,9 +24,10 @@ func (t *tosca) declareCapabilities(d *definition, section *document.Value, owne
 			t.Flawf(field.KeyAt, "%s needs a type", what)
 			continue
 		}
-		if written.Get("properties") != nil || written.Get("valid_source_types") != nil {
+		if written.Get("properties") != nil || written.Get("attributes") != nil || written.Get("valid_source_types") != nil {
 			declared.definition = declared.clone(field.KeyAt, t.Report)
 			t.refineProperties(declared.definition, written.Get("properties"), what)
+			t.declare(&declared.attributes, written.Get("attributes"), "attribute", what)
 			t.narrowValidTypes(declared.definition, nodeType, written.Get("valid_source_types"), what.key("valid_source_types"))
 		}
 		_, declared.most = t.readOccurrences(written.Get("occurrences"), 0, declared.most, what)
@@ -105,7 +106,7 @@ func (t *tosca) assignCapabilities(n *node, section *document.Value) {
 			return
 		}
 		if offered && c.most > 0 {
-			n.tosca.offers = append(n.tosca.offers, name)
+			n.tosca.offers.Set(name, true)
 		}
 		// A tool lists hundreds of capabilities that nothing reads.
 		if n.at.Generated() && !offered && field.Value == nil {
@@ -117,6 +118,9 @@ func (t *tosca) assignCapabilities(n *node, section *document.Value) {
 		// A capability that nothing assigns or offers need not be complete.
 		check := conformer{Report: t.Report, open: c.open, partial: field.Value == nil && !offered, from: n.at}
 		n.tosca.capabilities.Set(name, check.fields(t.expect(given, document.Map, what.key("properties")), nil, c.properties, cmp.Or(field.KeyAt, n.at), "property", what))
+		if attributes := field.Value.Get("attributes"); attributes != nil || c.attributes.Len() > 0 {
+			n.tosca.capabilityAttributes.Set(name, t.assignAttributes(c.definition, attributes, n.at, what))
+		}
 	}
 }
 

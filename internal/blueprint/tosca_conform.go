@@ -18,9 +18,16 @@ func (c conformer) strictly(v *document.Value, p *property, what *subject) (*doc
 		v = &document.Value{At: v.At, Kind: document.Integer, Text: whole}
 	case p.kind() == document.String && v.Kind != document.String && scalar:
 		c.flawf(v.At, "%s must be text, not %s (put it in quotes)", what, v.Kind)
-		v = &document.Value{At: v.At, Kind: document.String, Text: v.Text}
+		v = v.AsWritten()
+	case p.typeName == "version" && scalar:
+		v = v.AsWritten()
 	case !p.admits(v.Kind):
 		return v, true
+	case p.kind() == document.Integer || p.kind() == document.Float:
+		if v.Octal() {
+			c.Warnf(v.At, "%s is read as the number %s, in base 8 (leave out the leading zero for base 10)", v.Written, v.Text)
+		}
+		v = &document.Value{At: v.At, Kind: v.Kind, Text: v.Text} // It is meant as a number, however it was written.
 	}
 	if p.base != nil {
 		v = c.value(v, nil, p.base, what)

@@ -146,7 +146,7 @@ func (r renamer) value(v *document.Value, place string) *document.Value {
 	case "/node_templates/*/copy", "/node_templates/*/requirements/*/*", "/node_templates/*/requirements/*/*/node":
 		v = r.node(v)
 	}
-	copied := &document.Value{At: v.At, Kind: v.Kind, Text: v.Text}
+	copied := &document.Value{At: v.At, Kind: v.Kind, Text: v.Text, Written: v.Written}
 	for _, item := range v.Items {
 		copied.Items = append(copied.Items, r.value(item, place+"/*"))
 	}
@@ -174,7 +174,7 @@ func (r renamer) call(c call) *document.Value {
 			steps.Items = append(steps.Items, c.argument)
 		}
 		c.function, c.argument = getProperty, steps
-	case (c.function == getProperty || c.function == plan.GetAttribute) && len(c.argument.Items) > 0:
+	case slices.Contains([]string{getProperty, plan.GetAttribute, getOperationOutput}, c.function) && len(c.argument.Items) > 0:
 		c.argument.Items[0] = r.node(c.argument.Items[0])
 	}
 	return c.written()

@@ -74,12 +74,14 @@ type template struct {
 	// outer is the node whose substituting topology this one comes from, if any.
 	outer      *node
 	attributes *document.Value
-	// capabilities holds the properties of each.
-	capabilities document.Table[*document.Value]
+	// capabilities holds the properties of each, and capabilityAttributes the attributes.
+	capabilities, capabilityAttributes document.Table[*document.Value]
 	// requirements holds the node's relationships, and also those to providers that homing picks.
 	requirements []*relationship
-	// offers names the capabilities that make the node a provider.
-	offers      []string
+	// named finds each of those by its name.
+	named document.Table[*relationship]
+	// offers is true for the capabilities that make the node a provider.
+	offers      document.Table[bool]
 	model       plan.Model
 	pnf         bool
 	uncreatable string
@@ -123,13 +125,11 @@ func (r *relationship) scope(source *node) scope {
 	return in
 }
 
-func (t *template) requirement(name string) *relationship {
-	for _, r := range t.requirements {
-		if r.name == name {
-			return r
-		}
-	}
-	return nil
+func (t *template) requirement(name string) *relationship { return t.named.Get(name) }
+
+func (t *template) addRequirement(r *relationship) {
+	t.requirements = append(t.requirements, r)
+	t.named.Set(r.name, r)
 }
 
 // cannotCreate keeps the first reason that it is given.

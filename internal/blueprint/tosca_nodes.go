@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
+	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
 	"github.com/loopwright/loopwright/internal/plan"
 )
 
@@ -87,23 +88,29 @@ func (t *tosca) readNode(n *node) {
 		t.addAllotment(n.definition, n.at)
 	}
 	t.fill(n, written.Get("properties"), written.Get("capabilities"), written.Get("interfaces"))
-	for name, field := range t.expect(written.Get("attributes"), document.Map, what.key("attributes")).All() {
-		if declared := n.definition.attributes; declared.Get(name) == nil && !n.definition.open {
-			t.Flawf(field.KeyAt, "%s has no attribute %q%s", what, name, t.Hint(name, declared.Names()))
-		}
+	if attributes := written.Get("attributes"); attributes != nil {
+		n.tosca.attributes = t.assignAttributes(n.definition, attributes, n.at, what)
+	}
+	warnOfMisplacedProbe(n.properties.Get("docker_config"), t.Report)
+}
+
+// assignAttributes returns the first values of the attributes that d declares: those in section, and the defaults.
+func (t *tosca) assignAttributes(d *definition, section *document.Value, at report.Position, owner *subject) *document.Value {
+	given := &document.Value{Kind: document.Map}
+	for name, field := range t.expect(section, document.Map, owner.key("attributes")).All() {
 		if value := field.Value.Get("value"); value != nil && isDeclaration(field.Value) {
 			field.Value = value
 		}
-		n.tosca.attributes.Fields.Set(name, field)
+		given.Fields.Set(name, field)
 	}
-	warnOfMisplacedProbe(n.properties.Get("docker_config"), t.Report)
+	return conformer{Report: t.Report, partial: true, open: d.open}.fields(given, nil, d.attributes, at, "attribute", owner)
 }
 
 // fill gives a node whose type is known its properties, attributes, capabilities and operations.
 func (t *tosca) fill(n *node, properties, capabilities, interfaces *document.Value) {
 	what, d := n.subject(), n.definition
 	n.properties = t.conform(t.expect(properties, document.Map, what.key("properties")), d.properties, d.open, n.at, "property", what)
-	n.tosca.attributes = conformer{Report: t.Report, partial: true}.fields(nil, nil, d.attributes, n.at, "attribute", what)
+	n.tosca.attributes = t.assignAttributes(d, nil, n.at, what)
 	t.assignCapabilities(n, capabilities)
 	if !interfaces.Empty() {
 		d = d.clone(n.at, t.Report)

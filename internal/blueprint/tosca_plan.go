@@ -30,7 +30,7 @@ func (e *evaluator) addTOSCA(n *node, planned *plan.Node) {
 	for name, written := range n.tosca.capabilities.All() {
 		c := n.definition.capabilities.Get(name)
 		properties := e.typedFields(written, c.properties, in, "property", what.part("capability", name))
-		if !slices.Contains(n.tosca.offers, name) {
+		if !n.tosca.offers.Get(name) {
 			continue
 		}
 		offer := plan.Offer{Name: name, ValidSourceTypes: slices.Clone(c.validTypes)}

@@ -19,6 +19,8 @@ type address struct {
 	steps    []*document.Value
 	// part is set if the values are those of a capability or a relationship.
 	part bool
+	// capability names the one that the path starts in, if any.
+	capability string
 }
 
 func (a address) name() string { return plan.Text(a.path[0]) }
@@ -34,7 +36,7 @@ func (a address) at(n *node) address {
 
 func (a address) atCapability(name string) address {
 	a.values, a.part = cmp.Or(a.node.tosca.capabilities.Get(name), &document.Value{}), true
-	a.declared = a.node.definition.capabilities.Get(name).properties
+	a.capability, a.declared = name, a.node.definition.capabilities.Get(name).properties
 	return a
 }
 
@@ -82,7 +84,7 @@ func (a address) throughPart() address {
 		return a.next().atCapability(name)
 	case r != nil:
 		a = a.next().at(r.target)
-		if c := r.target.definition.capabilities.Get(r.capability); c != nil && c.properties.Get(a.name()) != nil {
+		if c := r.target.definition.capabilities.Get(r.capability); c != nil && cmp.Or(c.properties.Get(a.name()), c.attributes.Get(a.name())) != nil {
 			return a.atCapability(r.capability)
 		}
 	}
@@ -91,13 +93,13 @@ func (a address) throughPart() address {
 
 // host returns the nearest node under n that has something of that name.
 func (e *evaluator) host(c call, n *node, name string, in scope) *node {
-	for hops := 0; n != nil && hops < maxChain; hops++ {
+	for hops := 0; n != nil && hops < maxChain && e.Spend(c.at, len(n.relationships)); hops++ {
 		i := slices.IndexFunc(n.relationships, func(r *relationship) bool { return r.definition.is(hostedOnType) })
 		if i < 0 {
 			break
 		}
 		n = n.relationships[i].target
-		if n.hasAttribute(name) || n.definition.capabilities.Get(name) != nil {
+		if e.hasAttribute(c, n, name) || n.definition.capabilities.Get(name) != nil {
 			return n
 		}
 	}
@@ -124,7 +126,11 @@ func (e *evaluator) valueAt(c call, a address) (*document.Value, scope) {
 	value, p := a.values.Get(name), a.declared.Get(name)
 	if value == nil && p == nil {
 		if !a.node.definition.open {
-			e.Errorf(a.steps[0].At, "%s: node %q has no property %s", c.function, a.node.name, e.unknownName(name, a.steps[0], a.declared.Names()))
+			owner := a.node.subject()
+			if a.capability != "" && a.capability != innerInputs {
+				owner = owner.part("capability", a.capability)
+			}
+			e.Errorf(a.steps[0].At, "%s: %s has no property %s", c.function, owner, e.unknownName(name, a.steps[0], a.declared.Names()))
 		}
 		return nil, a.in
 	}
@@ -156,7 +162,10 @@ func (e *evaluator) toscaAttribute(c call, in scope) any {
 		return e.unknown()
 	}
 	if a.part {
-		// The attributes of a capability or a relationship are no more than its properties.
+		// No operation sets the attributes of a capability, so they are known now, as properties are.
+		if of := a.node.definition.capabilities.Get(a.capability); of != nil && of.attributes.Get(a.name()) != nil && a.values.Get(a.name()) == nil {
+			a.values, a.declared = a.node.tosca.capabilityAttributes.Get(a.capability), of.attributes
+		}
 		defer e.release(len(e.active))
 		if !e.enter(reference{call: c.argument, scope: in, name: c.label()}) {
 			return e.unknown()
@@ -166,7 +175,7 @@ func (e *evaluator) toscaAttribute(c call, in scope) any {
 		}
 		return e.unknown()
 	}
-	if d := a.node.definition; a.values != nil && !d.dcae && !d.open && !a.node.hasAttribute(a.name()) {
+	if d := a.node.definition; a.values != nil && !d.dcae && !d.open && !e.hasAttribute(c, a.node, a.name()) {
 		names := slices.Values(slices.Concat(slices.Collect(d.attributes.Names()), slices.Collect(d.properties.Names()), slices.Collect(d.requirements.Names())))
 		return e.failf(a.steps[0].At, "get_attribute: node %q has no attribute %s", a.node.name, e.unknownName(a.name(), a.steps[0], names))
 	}
@@ -174,9 +183,16 @@ func (e *evaluator) toscaAttribute(c call, in scope) any {
 }
 
 // hasAttribute also counts properties, and what operations put out.
-func (n *node) hasAttribute(name string) bool {
-	putsOut := func(c controllerCall) bool { return c.outputs.Get(name) != "" }
-	return n.definition.attributes.Get(name) != nil || n.definition.properties.Get(name) != nil || n.tosca.attributes.Get(name) != nil ||
-		slices.ContainsFunc(n.calls, putsOut) ||
+func (e *evaluator) hasAttribute(c call, n *node, name string) bool {
+	d := n.definition
+	if d.attributes.Get(name) != nil || d.properties.Get(name) != nil || n.tosca.attributes.Get(name) != nil {
+		return true
+	}
+	// This pays for the search, and for the hint that follows if it fails.
+	if !e.Spend(c.at, len(n.tosca.requirements)+d.attributes.Len()+d.properties.Len()+d.requirements.Len()) {
+		return true
+	}
+	putsOut := func(made controllerCall) bool { return made.outputs.Get(name) != "" }
+	return slices.ContainsFunc(n.calls, putsOut) ||
 		slices.ContainsFunc(n.tosca.requirements, func(r *relationship) bool { return slices.ContainsFunc(r.calls, putsOut) })
 }

@@ -178,7 +178,7 @@ func (t *tosca) assign(n *node, name string, count int, wanted requirement, fiel
 		t.bind(n, r, wanted, what)
 		n.relationships = append(n.relationships, r)
 	}
-	n.tosca.requirements = append(n.tosca.requirements, r)
+	n.tosca.addRequirement(r)
 }
 
 func (t *tosca) readRelationship(n *node, r *relationship, wanted requirement, written *document.Value, what *subject) {

@@ -34,7 +34,7 @@ func (t *tosca) addSDCNeeds(n *node) {
 	}
 	add := func(name string, value func(string) *document.Value) {
 		wanted := &need{Need: plan.Need{Name: name}, uuid: value(providerUUID), invariant: value(providerInvariant), modelName: value(providerName)}
-		n.tosca.requirements = append(n.tosca.requirements, &relationship{at: n.at, binding: binding{name: name, need: wanted}})
+		n.tosca.addRequirement(&relationship{at: n.at, binding: binding{name: name, need: wanted}})
 	}
 	topology := t.substitutes[n.definition.name]
 	for name, field := range topology.Get("node_templates").All() {

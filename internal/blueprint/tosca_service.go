@@ -3,7 +3,6 @@ package blueprint
 import (
 	"cmp"
 	"iter"
-	"slices"
 
 	"github.com/loopwright/loopwright/internal/blueprint/internal/document"
 	"github.com/loopwright/loopwright/internal/blueprint/internal/report"
@@ -137,7 +136,7 @@ func (t *tosca) mapCapabilities(n *node, section *document.Value) *document.Valu
 		}
 		properties := &document.Value{At: field.KeyAt, Kind: document.Map}
 		if field.Value.Get("properties") == nil || field.Value.Get("mapping") != nil {
-			inner, part := t.mappedPart(field.Value, "capability", func(d *definition) iter.Seq[string] { return d.capabilities.Names() })
+			inner, part := mappedPart(t, field.Value, "capability", func(d *definition) document.Table[*capability] { return d.capabilities })
 			if inner == nil {
 				continue
 			}
@@ -150,7 +149,7 @@ func (t *tosca) mapCapabilities(n *node, section *document.Value) *document.Valu
 			if outer.is(plan.ProviderCapability) && t.taken[nodePart{inner, part}] > 0 {
 				t.Flawf(field.KeyAt, "%s cannot be both mapped to the service and used by a node of the template", inner.subject().part("capability", part))
 			} else if outer.is(plan.ProviderCapability) {
-				inner.tosca.offers = slices.DeleteFunc(inner.tosca.offers, func(offer string) bool { return offer == part })
+				inner.tosca.offers.Set(part, false)
 			}
 		}
 		assignment := mapOf("properties", t.overlay(properties, cmp.Or(field.Value.Get("properties"), properties)))
@@ -167,7 +166,7 @@ func (t *tosca) mapRequirements(n *node, section *document.Value) *document.Valu
 		if n.definition.requirements.Get(name) == nil {
 			t.unmappable(n, "requirement", name, field.KeyAt, n.definition.requirements.Names())
 		}
-		t.mappedPart(field.Value, "requirement", func(d *definition) iter.Seq[string] { return d.requirements.Names() })
+		mappedPart(t, field.Value, "requirement", func(d *definition) document.Table[*requirement] { return d.requirements })
 		elsewhere.Fields.Set(name, field)
 	}
 	for name, r := range n.definition.requirements.All() {
@@ -181,6 +180,9 @@ func (t *tosca) mapRequirements(n *node, section *document.Value) *document.Valu
 // neededInside reports whether a node of the topology already asks for what the service's type does.
 func (t *tosca) neededInside(wanted *requirement) bool {
 	for _, inner := range t.nodes.All() {
+		if !t.Spend(wanted.at, len(inner.tosca.requirements)) {
+			break
+		}
 		for _, r := range inner.tosca.requirements {
 			if r.need != nil && r.target == nil && r.need.Capability == wanted.capability && r.need.ProviderType == wanted.node {
 				return true
@@ -197,7 +199,7 @@ func (t *tosca) unmappable(n *node, noun, name string, at report.Position, known
 }
 
 // mappedPart reads [node, name]. It returns nil after a problem.
-func (t *tosca) mappedPart(written *document.Value, noun string, names func(*definition) iter.Seq[string]) (*node, string) {
+func mappedPart[T any](t *tosca, written *document.Value, noun string, parts func(*definition) document.Table[*T]) (*node, string) {
 	to := cmp.Or(written.Get("mapping"), written).Items
 	if len(to) != 2 {
 		t.Flawf(written.At, "a %s is mapped to [node, %s]", noun, noun)
@@ -208,8 +210,8 @@ func (t *tosca) mappedPart(written *document.Value, noun string, names func(*def
 		t.Flawf(to[0].At, "there is no node %q%s", to[0].Text, t.Hint(to[0].Text, t.nodes.Names()))
 		return nil, ""
 	}
-	if !slices.Contains(slices.Collect(names(inner.definition)), to[1].Text) {
-		t.unmappable(inner, noun, to[1].Text, to[1].At, names(inner.definition))
+	if declared := parts(inner.definition); declared.Get(to[1].Text) == nil {
+		t.unmappable(inner, noun, to[1].Text, to[1].At, declared.Names())
 		return nil, ""
 	}
 	return inner, to[1].Text

@@ -96,12 +96,12 @@ func (t *tosca) pickSibling(n *node, r *relationship, wanted requirement, filter
 // passes holds a node to a filter. The graph cannot wait for inputs, so a value that is a function does not pass.
 func (t *tosca) passes(n *node, filters []filter) bool {
 	for _, f := range filters {
-		value := n.properties.Get(f.property)
+		value, declared := n.properties.Get(f.property), n.definition.properties.Get(f.property)
 		if f.capability != "" {
 			value = nil
 			for name, c := range n.definition.capabilities.All() {
 				if value == nil && (name == f.capability || c.is(f.capability)) {
-					value = n.tosca.capabilities.Get(name).Get(f.property)
+					value, declared = n.tosca.capabilities.Get(name).Get(f.property), c.properties.Get(f.property)
 				}
 			}
 		}
@@ -111,7 +111,11 @@ func (t *tosca) passes(n *node, filters []filter) bool {
 		if _, isCall := asCall(value); isCall {
 			return false
 		}
-		if _, holds := Satisfies(value.Plain(), f.operator, f.argument.Plain()); !holds {
+		var typeName string
+		if declared != nil && declared.typeName == "version" { // Its spelling would pass for a number.
+			typeName = declared.typeName
+		}
+		if rule, err := newTOSCAConstraint(typeName, f.operator, f.argument); err != nil || !t.Spend(f.argument.At, rule.cost(value)) || !rule.holds(value) {
 			return false
 		}
 	}

@@ -62,7 +62,7 @@ func TestTOSCAMistakesInTopologies(t *testing.T) {
 		`input "url" of operation "create" of node "app"`:  typed("interfaces: {Standard: {create: {implementation: http, inputs: {url: {type: string}}}}}", ""),
 		"is built in and cannot be replaced":               topology("a: {type: dcae.nodes.ContainerizedApplication, properties: {name: a, image: i}, interfaces: {Standard: {start: http}}}"),
 		`has no attribute "pi"`:                            servers + topology("a: {type: Server}", "outputs: {o: {value: {get_attribute: [a, pi]}}}"),
-		"get_operation_output is not supported":            topology("", "outputs: {o: {value: {get_operation_output: [a, Standard, create, x]}}}"),
+		"get_operation_output: there is no node":           topology("", "outputs: {o: {value: {get_operation_output: [a, Standard, create, x]}}}"),
 		`"get input" should be written get_input`:          topology("", "inputs: {a: {default: 1}}", "outputs: {o: {value: {get input: a}}}"),
 		`a node cannot be named "(service)"`:               topology("(service): {type: Root}"),
 	})

@@ -57,6 +57,7 @@ capability_types:
       network_name: {type: string, default: PRIVATE}
       initiator: {type: string, default: source, constraints: [valid_values: [source, target, peer]]}
       ports: {type: map, entry_schema: PortSpec, required: false}
+    attributes: {ip_address: *text}
   tosca.capabilities.Endpoint.Public: {derived_from: Endpoint, properties: {network_name: PUBLIC, floating: *flag, dns_name: *text}}
   tosca.capabilities.Endpoint.Admin: {derived_from: Endpoint, properties: {secure: true}}
   tosca.capabilities.Endpoint.Database: {derived_from: Endpoint}

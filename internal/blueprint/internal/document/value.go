@@ -37,9 +37,11 @@ type Value struct {
 	At   report.Position
 	Kind Kind
 	// Text is a string itself, and any other scalar as JSON writes it.
-	Text   string
-	Items  []*Value
-	Fields Table[Field]
+	Text string
+	// Written is how a number or a boolean stood in YAML, which Text may not tell: 1.10 is 1.1 there.
+	Written string
+	Items   []*Value
+	Fields  Table[Field]
 }
 
 // Field is an entry of a map.

@@ -11,9 +11,14 @@ import (
 
 // ReadYAML reads one YAML document, expanding aliases and merge keys. An empty
 // file is null. The result is nil if the problems in r leave nothing to go on with.
-func ReadYAML(source []byte, r *report.Report) *Value { return ReadFile(nil, source, r) }
+func ReadYAML(source []byte, r *report.Report) *Value {
+	root := ReadFile(nil, source, r)
+	WarnOfLostDigits(root, r)
+	return root
+}
 
-// ReadFile is ReadYAML for one file of several, which its positions name.
+// ReadFile is ReadYAML for one file of several, which its positions name. It
+// leaves WarnOfLostDigits to the caller, who may know the types of the values.
 func ReadFile(file *report.File, source []byte, r *report.Report) *Value {
 	start := report.Position{File: file, Line: 1, Column: 1}
 	if len(source) > MaxBytes {
@@ -106,7 +111,10 @@ func (b *builder) content(node *yaml.Node, depth int) *Value {
 		value.Kind, value.Text = Map, ""
 		b.mapping(node, value, depth+1)
 	default:
-		value.Kind, value.Text = b.scalar(node)
+		value.Kind, value.Text = scalar(node)
+		if node.Style == 0 && value.Kind != String {
+			value.Written = node.Value
+		}
 	}
 	if node.Style&yaml.TaggedStyle != 0 && node.Tag != tagOf(value.Kind) {
 		b.Flawf(value.At, "this tag is unknown or does not fit its value (put text that starts with ! in quotes)")
@@ -120,7 +128,7 @@ func tagOf(kind Kind) string {
 	}[kind]
 }
 
-func (b *builder) scalar(node *yaml.Node) (Kind, string) {
+func scalar(node *yaml.Node) (Kind, string) {
 	tagged := node.Style&yaml.TaggedStyle != 0
 	if tagged && node.Tag == tagOf(String) || !tagged && node.Style != 0 {
 		return String, node.Value
@@ -128,12 +136,6 @@ func (b *builder) scalar(node *yaml.Node) (Kind, string) {
 	kind, spelling := resolve(node.Value)
 	if tagged && node.Tag == tagOf(Float) && kind == Integer {
 		return Float, spelling + ".0"
-	}
-	// A version such as 1.10 or an id such as 0123 loses digits.
-	lostZeros := kind == Float && strings.HasPrefix(node.Value, spelling+"0")
-	octal := kind == Integer && len(node.Value) > 1 && node.Value[0] == '0' && node.Value[1] <= '7'
-	if !tagged && (lostZeros || octal) {
-		b.Warnf(b.position(node), "%s is read as the number %s (put it in quotes to keep it as written)", node.Value, spelling)
 	}
 	return kind, spelling
 }
@@ -157,6 +159,7 @@ func (b *builder) mapping(node *yaml.Node, into *Value, depth int) {
 		case key.Kind == Boolean && keyNode.Kind == yaml.ScalarNode && !strings.EqualFold(key.Text, keyNode.Value):
 			b.Warnf(at, "the key %s is read as %s (put it in quotes to keep it as written)", keyNode.Value, key.Text)
 		}
+		WarnOfLostDigits(key, b.Report)
 		if earlier, repeated := written[key.Text]; repeated {
 			b.Warnf(at, "duplicate key %q: this value replaces the one on line %d", key.Text, earlier.Line)
 		}
