@@ -9,6 +9,12 @@ import (
 // Config is the whole configuration. A nil section means that the built-in system serves.
 type Config struct {
 	API           API              `yaml:"api"`
+	TLS *TLS `yaml:"tls"`
+	Auth *Auth `yaml:"auth"`
+	Database *Database `yaml:"database"`
+	Temporal *Temporal `yaml:"temporal"`
+	Workers Workers `yaml:"workers"`
+	Telemetry Telemetry `yaml:"telemetry"`
 	ConfigBinding Binding          `yaml:"config_binding"`
 	Inventory     *Endpoint        `yaml:"inventory"`
 	Policy        Policy           `yaml:"policy"`
@@ -33,15 +39,6 @@ type API struct {
 	AllowedHosts []string `yaml:"allowed_hosts"`
 }
 
-// Binding says how components reach the config binding service.
-type Binding struct {
-	Advertise        string `yaml:"advertise"`
-	ComponentsUseTLS bool   `yaml:"components_use_tls"`
-	CertFile         string `yaml:"cert_file"`
-	KeyFile          string `yaml:"key_file"`
-	CAFile           string `yaml:"ca_file"`
-}
-
 // Endpoint is another system's HTTP API.
 type Endpoint struct {
 	URL      string            `yaml:"url"`
@@ -64,11 +61,6 @@ type Volumes struct {
 	AllowedHostPaths []string `yaml:"allowed_host_paths"`
 }
 
-// Secrets says where the key of the secret store is, if not in the data directory.
-type Secrets struct {
-	KeyFile string `yaml:"key_file"`
-}
-
 // Operations bounds how long and how often things are tried.
 type Operations struct {
 	InstallTimeout time.Duration `yaml:"install_timeout"`
@@ -83,7 +75,7 @@ type Operations struct {
 
 // Default is the configuration of a server that was given none.
 func Default() Config {
-	return Config{Policy: defaultPolicy(), Machines: defaultMachines(), Operations: Operations{
+	return Config{Workers: defaultWorkers(), Secrets: defaultSecrets(), Policy: defaultPolicy(), Machines: defaultMachines(), Operations: Operations{
 		InstallTimeout: time.Hour,
 		MaxWait:        30 * time.Minute,
 		StartGrace:     30 * time.Second,

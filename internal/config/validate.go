@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"maps"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
@@ -31,6 +30,12 @@ func (c *Config) validate(file string) (p problems) {
 	for i, host := range c.API.AllowedHosts {
 		p.unless(host != "" && !strings.ContainsAny(host, ":/ "), "api.allowed_hosts[%d] must be a host name alone, with no scheme or port", i)
 	}
+	p.checkAuth(c)
+	p.checkDatabase(c)
+	p.checkTemporal(c)
+	p.checkWorkers(c)
+	p.checkTelemetry(c.Telemetry)
+	p.checkSecrets(c.Secrets)
 	p.checkConfigBinding(c.ConfigBinding)
 	if c.Inventory != nil {
 		p.checkEndpoint("inventory", *c.Inventory)
@@ -82,16 +87,6 @@ func (p *problems) checkCredentials(key string, e Endpoint) {
 		p.unless(httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(e.Headers[name]),
 			"%s.headers.%s is not a valid HTTP header", key, name)
 	}
-}
-
-func (p *problems) checkConfigBinding(c Binding) {
-	if c.Advertise != "" {
-		address, err := netip.ParseAddr(c.Advertise)
-		p.unless(err == nil && !address.IsUnspecified(), "config_binding.advertise must be the IP address at which components reach this machine")
-	}
-	p.unless((c.CertFile == "") == (c.KeyFile == ""), "config_binding.cert_file and key_file must be given together")
-	p.unless(c.CAFile == "" || c.CertFile != "", "config_binding.ca_file needs the cert_file that it signed")
-	p.unless(!c.ComponentsUseTLS || c.CertFile == "" || c.CAFile != "", "config_binding.components_use_tls needs ca_file, for components to verify cert_file with")
 }
 
 func (p *problems) checkOperations(o Operations) {
