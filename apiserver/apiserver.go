@@ -55,6 +55,16 @@ type Options struct {
 	// WorkflowURL leads to an operation in Temporal's Web UI.
 	WorkflowURL func(store.Operation) string
 	Log         *slog.Logger
+	// Observe sees every request first.
+	Observe []gin.HandlerFunc
+	// Parts are further APIs.
+	Parts []Part
+}
+
+// Part is a group of routes, with its OpenAPI description.
+type Part interface {
+	Register(router gin.IRouter)
+	Description() []byte
 }
 
 // New returns the handler of the main listener.
@@ -65,6 +75,7 @@ func New(options Options) (http.Handler, error) {
 
 func newRouter(o Options) (*gin.Engine, error) {
 	router := web.NewRouter(o.Log)
+	router.Use(o.Observe...)
 	router.Use(func(c *gin.Context) { c.Header("Cache-Control", "no-store") })
 	links := web.Links{PublicURL: o.PublicURL}
 	editable, _ := o.Policies.(*builtin.Store)
@@ -79,6 +90,10 @@ func newRouter(o Options) (*gin.Engine, error) {
 	machines.Register(router, o.Machines, links)
 	providers.Register(router, o.Desk.Store, o.Controllers)
 	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description(), machines.Description(), providers.Description()}
+	for _, part := range o.Parts {
+		part.Register(router)
+		descriptions = append(descriptions, part.Description())
+	}
 	if o.Catalog != nil {
 		inventory.Register(router, o.Catalog, links)
 		descriptions = append(descriptions, inventory.Description())

@@ -3,12 +3,15 @@ package main
 import (
 	"crypto/tls"
 	"fmt"
+	"net/http"
 	"net/netip"
 	"os"
 	"slices"
 
+	"github.com/loopwright/loopwright/apiserver/configbinding"
 	"github.com/loopwright/loopwright/internal/certs"
 	"github.com/loopwright/loopwright/internal/config"
+	"github.com/loopwright/loopwright/internal/secrets"
 )
 
 // binding is how components reach config binding.
@@ -23,7 +26,12 @@ type binding struct {
 	componentsUseTLS bool
 }
 
-func newBinding(settings config.Config, l *listeners, certDir string) (b binding, err error) {
+func (s *server) configBinding() http.Handler {
+	return configbinding.New(s.site.Secrets.Unsealing(s.served), s.log)
+}
+
+func (s *server) newBinding(*secrets.Vault) (b binding, err error) {
+	settings, l, certDir := s.settings, s.listeners, s.dir.certs()
 	b = binding{
 		local:    localAddress(l.cbs).Addr(),
 		httpPort: int(addressOf(l.cbs).Port()), tlsPort: int(addressOf(l.cbsTLS).Port()),

@@ -62,7 +62,7 @@ func demoCommand() *cobra.Command {
 			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 			return runServer(cmd.Context(), flags, settings, log, func(ctx context.Context, l *listeners) error {
 				return demo.Run(ctx, example, demo.Options{
-					API: localURL(l.api), ConfigBinding: localURL(l.cbs), UI: localURL(l.ui),
+					API: l.url(l.api), ConfigBinding: l.url(l.cbs), UI: l.url(l.ui),
 					DataDir: flags.dataDir, Exit: exit, Out: cmd.OutOrStdout(),
 				})
 			})

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/loopwright/loopwright/internal/config"
 )
 
 const (
@@ -27,7 +29,8 @@ type listeners struct {
 	api, cbs, cbsTLS, ui, temporal net.Listener
 }
 
-func listen(ctx context.Context, flags serverFlags, componentsUseTLS bool) (*listeners, error) {
+func listen(ctx context.Context, flags serverFlags, settings config.Config) (*listeners, error) {
+	componentsUseTLS := settings.ConfigBinding.ComponentsUseTLS
 	var problems []error
 	bind := func(flag, address string) net.Listener {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
@@ -85,7 +88,14 @@ func localAddress(listener net.Listener) netip.AddrPort {
 	return address
 }
 
-func localURL(listener net.Listener) string { return "http://" + localAddress(listener).String() }
+func (l *listeners) url(listener net.Listener) string {
+	return "http://" + localAddress(listener).String()
+}
+
+// attributes says for the log what is listening where.
+func (l *listeners) attributes() []any {
+	return []any{"api", l.api.Addr(), "config_binding", l.cbs.Addr(), "config_binding_tls", l.cbsTLS.Addr(), "ui", l.ui.Addr()}
+}
 
 // serveHTTP serves until ctx ends, and then lets requests finish for a moment.
 func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -31,6 +32,7 @@ func main() {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(demoCommand(), serveCommand(), validateCommand(), planCommand(), cloudCommand(), sampleTCACommand(), sampleMuxCommand(), localMachineCommand())
+	root.AddCommand(slices.Concat(workerCommands(), storeCommands(), authCommands(), upgradeCommands())...)
 	if err := root.ExecuteContext(ctx); err != nil {
 		if !errors.Is(err, errReported) {
 			fmt.Fprintln(os.Stderr, "loopwright:", err)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"log/slog"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +12,12 @@ import (
 type serverFlags struct {
 	config  string
 	dataDir string
+	// worker is set for a process that serves no API. Of the listeners it has at most listen, for health and metrics.
+	worker bool
+	// pools is empty for all of them.
+	pools []string
+	// noAuth allows listeners that anyone on the network may use.
+	noAuth bool
 
 	listen         string
 	cbsListen      string
@@ -30,6 +35,7 @@ func (f *serverFlags) addTo(cmd *cobra.Command, defaultDataDir string) {
 	flags.StringVar(&f.cbsTLSListen, "cbs-tls-listen", "", "`address` of config binding over HTTPS (default: 443 ports above --cbs-listen)")
 	flags.StringVar(&f.uiListen, "ui-listen", "127.0.0.1:8233", "`address` of Temporal's Web UI")
 	flags.StringVar(&f.temporalListen, "temporal-listen", "127.0.0.1:7233", "`address` of the embedded Temporal server")
+	flags.BoolVar(&f.noAuth, "insecure-no-auth", false, "allow listeners beyond loopback that ask nobody for credentials")
 }
 
 func (f *serverFlags) loadConfig() (config.Config, error) {
@@ -55,7 +61,7 @@ func serveCommand() *cobra.Command {
 			if flags.dataDir == "" {
 				flags.dataDir = defaultDataDir(dataDirName)
 			}
-			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			log := newLogger(cmd.ErrOrStderr(), settings.Telemetry)
 			return runServer(cmd.Context(), flags, settings, log, func(ctx context.Context, _ *listeners) error {
 				<-ctx.Done()
 				log.Info("stopping; unfinished operations go on at the next start")

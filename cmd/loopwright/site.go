@@ -13,7 +13,6 @@ import (
 	"github.com/loopwright/loopwright/drivers/kv/consul"
 	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
 	"github.com/loopwright/loopwright/internal/certs"
-	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/delivery"
@@ -36,12 +35,14 @@ type site struct {
 	cbs      binding
 }
 
-func newSite(settings config.Config, db *database.DB, inbox *delivery.Inbox, vault *secrets.Vault, machineClouds clouds.Clouds, processDir string, cbs binding) (*site, error) {
-	s := &site{settings: settings, db: db, inbox: inbox, cbs: cbs}
-	s.Secrets, s.Runtimes.HostPaths = vault, settings.Volumes.AllowedHostPaths
-	s.Clouds, s.SampleInterval = machineClouds, settings.Machines.WatchInterval
-	return s, errors.Join(s.addInventory(), s.addPolicies(), s.addKeys(),
-		s.addProcesses(processDir), s.addClusters(), s.addDocker(), s.addDMaaP(), s.addPostgres(), s.addAllotments())
+func (s *server) newSite(vault *secrets.Vault) (_ *site, err error) {
+	at := &site{settings: s.settings, db: s.db, inbox: newInbox(s.settings, s.db, s.log), cbs: s.binding}
+	at.Secrets, at.Runtimes.HostPaths, at.SampleInterval = vault, s.settings.Volumes.AllowedHostPaths, s.settings.Machines.WatchInterval
+	if at.Clouds, err = newClouds(s.settings, s.store.Installation(), s.db, vault, s.dir); err != nil {
+		return nil, err
+	}
+	return at, errors.Join(at.addInventory(), at.addPolicies(), at.addKeys(),
+		at.addProcesses(s.dir.processes()), at.addClusters(), at.addDocker(), at.addDMaaP(), at.addPostgres(), at.addAllotments())
 }
 
 func (s *site) addInventory() error {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/loopwright/loopwright/drivers/inventory"
+	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/requestid"
@@ -42,6 +43,8 @@ type Desk struct {
 	// Start starts an operation's workflow, and may be called again for the same one.
 	Start func(context.Context, store.Operation) error
 	Log   *slog.Logger
+	// Settings says how much may be pending, and which inputs are secret.
+	Settings config.Config
 
 	opened  sync.Once
 	catalog *servicetypes.Catalog
@@ -82,6 +85,9 @@ func (d *Desk) Install(ctx context.Context, order Order) (store.Operation, error
 	}
 	if o, err := d.Store.Repeated(ctx, order.DeploymentID, request); !errors.Is(err, store.ErrNotFound) {
 		return o, asRefusal(err)
+	}
+	if err := d.checkLoad(ctx); err != nil {
+		return store.Operation{}, err
 	}
 	if taken, err := d.Inventory.Taken(ctx, inventory.Registration{ServiceID: order.DeploymentID, Owner: d.Store.Installation()}); err != nil {
 		return store.Operation{}, asRefusal(err)

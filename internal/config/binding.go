@@ -24,4 +24,3 @@ func (p *problems) checkConfigBinding(c Binding) {
 	p.unless(c.CAFile == "" || c.CertFile != "", "config_binding.ca_file needs the cert_file that it signed")
 	p.unless(!c.ComponentsUseTLS || c.CertFile == "" || c.CAFile != "", "config_binding.components_use_tls needs ca_file, for components to verify cert_file with")
 }
-

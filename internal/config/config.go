@@ -9,12 +9,12 @@ import (
 // Config is the whole configuration. A nil section means that the built-in system serves.
 type Config struct {
 	API           API              `yaml:"api"`
-	TLS *TLS `yaml:"tls"`
-	Auth *Auth `yaml:"auth"`
-	Database *Database `yaml:"database"`
-	Temporal *Temporal `yaml:"temporal"`
-	Workers Workers `yaml:"workers"`
-	Telemetry Telemetry `yaml:"telemetry"`
+	TLS           *TLS             `yaml:"tls"`
+	Auth          *Auth            `yaml:"auth"`
+	Database      *Database        `yaml:"database"`
+	Temporal      *Temporal        `yaml:"temporal"`
+	Workers       Workers          `yaml:"workers"`
+	Telemetry     Telemetry        `yaml:"telemetry"`
 	ConfigBinding Binding          `yaml:"config_binding"`
 	Inventory     *Endpoint        `yaml:"inventory"`
 	Policy        Policy           `yaml:"policy"`
