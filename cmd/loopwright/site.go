@@ -9,14 +9,11 @@ import (
 	"github.com/loopwright/loopwright/activities"
 	builtininventory "github.com/loopwright/loopwright/drivers/inventory/builtin"
 	"github.com/loopwright/loopwright/drivers/inventory/external"
-	builtinkv "github.com/loopwright/loopwright/drivers/kv/builtin"
 	"github.com/loopwright/loopwright/drivers/kv/consul"
 	"github.com/loopwright/loopwright/drivers/runtime/kubernetes"
-	"github.com/loopwright/loopwright/internal/certs"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/delivery"
-	"github.com/loopwright/loopwright/internal/outbound"
 	"github.com/loopwright/loopwright/internal/secrets"
 )
 
@@ -55,21 +52,6 @@ func (s *site) addInventory() error {
 	return err
 }
 
-func (s *site) addKeys() error {
-	settings := s.settings.Consul
-	if settings == nil {
-		s.KV = builtinkv.New(s.db)
-		return nil
-	}
-	trusted, err := certs.Trust("consul", settings.CAFile)
-	if err != nil {
-		return err
-	}
-	s.consul, err = consul.New(consul.Options{Address: settings.Address, Token: settings.Token, TLS: trusted, Timeout: s.settings.Operations.CallTimeout})
-	s.KV = s.consul
-	return err
-}
-
 // consulHost is what components get as CONSUL_HOST.
 func (s *site) consulHost() string {
 	settings := s.settings.Consul
@@ -85,12 +67,4 @@ func (s *site) consulHost() string {
 		return settings.ComponentHost // addKeys reports the address
 	}
 	return cmp.Or(settings.ComponentHost, parsed.Hostname())
-}
-
-func (s *site) endpoint(key string, e config.Endpoint) (outbound.Endpoint, error) {
-	trusted, err := certs.Trust(key, e.CAFile)
-	return outbound.Endpoint{
-		URL: e.URL, Username: e.Username, Password: e.Password, Headers: e.Headers,
-		TLS: trusted, Timeout: s.settings.Operations.CallTimeout,
-	}, err
 }

@@ -1,0 +1,32 @@
+package main
+
+import (
+	builtinkv "github.com/loopwright/loopwright/drivers/kv/builtin"
+	"github.com/loopwright/loopwright/drivers/kv/consul"
+	"github.com/loopwright/loopwright/internal/certs"
+	"github.com/loopwright/loopwright/internal/config"
+	"github.com/loopwright/loopwright/internal/outbound"
+)
+
+func (s *site) addKeys() error {
+	settings := s.settings.Consul
+	if settings == nil {
+		s.KV = builtinkv.New(s.db)
+		return nil
+	}
+	trusted, err := certs.Trust("consul", settings.CAFile)
+	if err != nil {
+		return err
+	}
+	s.consul, err = consul.New(consul.Options{Address: settings.Address, Token: settings.Token, TLS: trusted, Timeout: s.settings.Operations.CallTimeout})
+	s.KV = s.consul
+	return err
+}
+
+func (s *site) endpoint(key string, e config.Endpoint) (outbound.Endpoint, error) {
+	trusted, err := certs.Trust(key, e.CAFile)
+	return outbound.Endpoint{
+		URL: e.URL, Username: e.Username, Password: e.Password, Headers: e.Headers,
+		TLS: trusted, Timeout: s.settings.Operations.CallTimeout,
+	}, err
+}
