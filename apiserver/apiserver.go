@@ -73,10 +73,27 @@ func New(options Options) (http.Handler, error) {
 	return web.IgnoreTrailingSlash(router), err
 }
 
-func newRouter(o Options) (*gin.Engine, error) {
+// OnlyParts returns the handler of a worker's listener, which has none of the main APIs.
+func OnlyParts(options Options) http.Handler {
+	router := emptyRouter(options)
+	for _, part := range options.Parts {
+		part.Register(router)
+	}
+	router.NoRoute(web.Handle(func(*gin.Context) error {
+		return web.Errorf(http.StatusNotFound, "this is a worker, which serves only its health and metrics")
+	}))
+	return web.IgnoreTrailingSlash(router)
+}
+
+func emptyRouter(o Options) *gin.Engine {
 	router := web.NewRouter(o.Log)
 	router.Use(o.Observe...)
 	router.Use(func(c *gin.Context) { c.Header("Cache-Control", "no-store") })
+	return router
+}
+
+func newRouter(o Options) (*gin.Engine, error) {
+	router := emptyRouter(o)
 	links := web.Links{PublicURL: o.PublicURL}
 	editable, _ := o.Policies.(*builtin.Store)
 	engine, instance := cmp.Or(o.PolicyAPI, "builtin"), uuid.NewString()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
 	"net"
 	"net/http"
 	"net/url"
@@ -22,21 +21,38 @@ import (
 
 // handlers says what each listener serves.
 func (s *server) handlers() (map[net.Listener]http.Handler, error) {
-	api, apiErr := apiserver.New(s.apiOptions())
-	ui, uiErr := s.temporal.ui()
-
 	hosts := slices.Clone(s.settings.API.AllowedHosts)
 	if public, err := url.Parse(s.settings.API.PublicURL); err == nil {
 		hosts = append(hosts, public.Hostname())
 	}
-	cbs := apiserver.Guard(s.configBinding(), s.binding.hosts)
-	overTLS := tls.NewListener(s.listeners.cbsTLS, &tls.Config{Certificates: []tls.Certificate{s.binding.Certificate}})
-	return map[net.Listener]http.Handler{
-		s.listeners.api: apiserver.Guard(api, hosts),
-		s.listeners.ui:  apiserver.Guard(ui, hosts),
-		s.listeners.cbs: cbs,
-		overTLS:         cbs,
-	}, errors.Join(apiErr, uiErr)
+	l, handlers := s.listeners, map[net.Listener]http.Handler{}
+	if l.api != nil {
+		api, err := s.api()
+		if err != nil {
+			return nil, err
+		}
+		handlers[l.api] = apiserver.Guard(api, hosts)
+	}
+	if l.ui != nil {
+		ui, err := s.temporal.ui()
+		if err != nil {
+			return nil, err
+		}
+		handlers[l.ui] = apiserver.Guard(ui, hosts)
+	}
+	if l.cbsTLS != nil {
+		cbs := apiserver.Guard(s.configBinding(), s.binding.hosts)
+		handlers[l.cbs] = cbs
+		handlers[tls.NewListener(l.cbsTLS, &tls.Config{Certificates: []tls.Certificate{s.binding.Certificate}})] = cbs
+	}
+	return handlers, nil
+}
+
+func (s *server) api() (http.Handler, error) {
+	if s.flags.worker {
+		return apiserver.OnlyParts(apiserver.Options{Log: s.log, Observe: s.telemetry.middleware(), Parts: s.healthRoutes()}), nil
+	}
+	return apiserver.New(s.apiOptions())
 }
 
 func (s *server) apiOptions() apiserver.Options {

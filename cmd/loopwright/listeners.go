@@ -25,6 +25,7 @@ const (
 )
 
 // listeners are bound before anything else starts, so that a taken port is the first thing reported.
+// A worker has at most api, and there is no ui or temporal with an external Temporal.
 type listeners struct {
 	api, cbs, cbsTLS, ui, temporal net.Listener
 }
@@ -42,13 +43,17 @@ func listen(ctx context.Context, flags serverFlags, settings config.Config) (*li
 		}
 		return listener
 	}
-	l := &listeners{
-		api:      bind("--listen", flags.listen),
-		cbs:      bind("--cbs-listen", flags.cbsListen),
-		ui:       bind("--ui-listen", flags.uiListen),
-		temporal: bind("--temporal-listen", flags.temporalListen),
+	l := &listeners{}
+	if !flags.worker || flags.listen != "" {
+		l.api = bind("--listen", flags.listen)
 	}
-	if flags.cbsTLSListen != "" {
+	if !flags.worker {
+		l.cbs = bind("--cbs-listen", flags.cbsListen)
+	}
+	if !flags.worker && settings.Temporal == nil {
+		l.ui, l.temporal = bind("--ui-listen", flags.uiListen), bind("--temporal-listen", flags.temporalListen)
+	}
+	if !flags.worker && flags.cbsTLSListen != "" {
 		l.cbsTLS = bind("--cbs-tls-listen", flags.cbsTLSListen)
 	} else if l.cbs != nil {
 		// The same at every start, since running components hold it. Where none can, any port will do.
@@ -89,12 +94,22 @@ func localAddress(listener net.Listener) netip.AddrPort {
 }
 
 func (l *listeners) url(listener net.Listener) string {
+	if listener == nil {
+		return ""
+	}
 	return "http://" + localAddress(listener).String()
 }
 
 // attributes says for the log what is listening where.
 func (l *listeners) attributes() []any {
-	return []any{"api", l.api.Addr(), "config_binding", l.cbs.Addr(), "config_binding_tls", l.cbsTLS.Addr(), "ui", l.ui.Addr()}
+	var attributes []any
+	names := []string{"api", "config_binding", "config_binding_tls", "ui"}
+	for i, listener := range []net.Listener{l.api, l.cbs, l.cbsTLS, l.ui} {
+		if listener != nil {
+			attributes = append(attributes, names[i], listener.Addr())
+		}
+	}
+	return attributes
 }
 
 // serveHTTP serves until ctx ends, and then lets requests finish for a moment.

@@ -27,7 +27,7 @@ var ErrNoChange = errors.New("the node has that many machines already")
 // Resize accepts a request to scale out or in, or returns the operation of which it is a retry.
 func (d *Desk) Resize(ctx context.Context, r Resize) (store.Operation, error) {
 	last, err := d.Store.LastOperation(ctx, r.DeploymentID)
-	if err == nil && last.Request == r.request(ctx) {
+	if err == nil && r.request(ctx).Repeats(last.Request) {
 		return last, nil
 	} else if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return store.Operation{}, err

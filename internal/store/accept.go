@@ -46,7 +46,7 @@ func repeated(ctx context.Context, q database.Querier, id string, request Reques
 		return Operation{}, err
 	}
 	install, err := latestOfKind(ctx, q, id, Install)
-	if err != nil || install.Request == request {
+	if err != nil || request.Repeats(install.Request) {
 		return install, err
 	}
 	message := fmt.Sprintf("Deployment %s already exists", id)
@@ -134,7 +134,7 @@ func (s *Store) AcceptUninstall(ctx context.Context, deploymentID string, reques
 		if o, err = latestOfKind(ctx, q, deploymentID, Uninstall); err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		retry := o.ID != "" && o.Request == request
+		retry := o.ID != "" && request.Repeats(o.Request)
 		d, err := deployment(ctx, q, deploymentID)
 		switch {
 		case errors.Is(err, ErrNotFound) && retry:

@@ -77,7 +77,7 @@ func settle(ctx context.Context, q database.Querier, o Operation, leftovers bool
 		return err
 	}
 	if leftovers {
-		if _, err := enqueue(ctx, q, Operation{DeploymentID: d.ID, Incarnation: d.Incarnation, Kind: Cleanup, Scope: o.Scope, Request: Request{ID: o.Request.ID}}); err != nil {
+		if _, err := enqueue(ctx, q, Operation{DeploymentID: d.ID, Incarnation: d.Incarnation, Kind: Cleanup, Scope: o.Scope, Request: o.Request.sequel()}); err != nil {
 			return err
 		}
 		if d.State == Uninstalling || o.Scope != nil {

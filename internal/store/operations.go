@@ -67,7 +67,21 @@ type Request struct {
 	ID string
 	// Digest is a hash of what was asked.
 	Digest string
+	// By says who asked. What follows from an operation, such as its cleanup, keeps the name.
+	By string
 }
+
+// BySystem is who asks for the operations that Loopwright decides on by itself.
+const BySystem = "system"
+
+// Repeats reports whether r is a retry of an earlier request. Who sends it does
+// not matter: a client's credentials may change between two attempts.
+func (r Request) Repeats(earlier Request) bool {
+	return r.ID == earlier.ID && r.Digest == earlier.Digest
+}
+
+// sequel is the request of an operation that follows from this one.
+func (r Request) sequel() Request { return Request{ID: r.ID, By: r.By} }
 
 // AllWarnings returns the warnings of both kinds.
 func (o Operation) AllWarnings() []string { return slices.Concat(o.Warnings, o.LaterWarnings) }
@@ -83,11 +97,12 @@ func (o Operation) MayRemove() bool {
 }
 
 const selectOperations = `SELECT id, deployment_id, position, incarnation, kind, scope, status, cause, warnings, later_warnings,
-	request_id, request_digest, created_at, finished_at FROM operations `
+	request_id, request_digest, requested_by, created_at, finished_at FROM operations `
 
 func scanOperation(row database.Row) (o Operation, err error) {
 	err = row.Scan(&o.ID, &o.DeploymentID, &o.position, &o.Incarnation, &o.Kind, jsonText{&o.Scope}, &o.Status, &o.Cause,
-		jsonText{&o.Warnings}, jsonText{&o.LaterWarnings}, &o.Request.ID, &o.Request.Digest, database.Millis(&o.CreatedAt), database.Millis(&o.FinishedAt))
+		jsonText{&o.Warnings}, jsonText{&o.LaterWarnings}, &o.Request.ID, &o.Request.Digest, &o.Request.By,
+		database.Millis(&o.CreatedAt), database.Millis(&o.FinishedAt))
 	return o, orNotFound(err)
 }
 
@@ -143,9 +158,9 @@ func latestOfKind(ctx context.Context, q database.Querier, deploymentID string, 
 func enqueue(ctx context.Context, q database.Querier, o Operation) (Operation, error) {
 	id := uuid.NewString()
 	_, err := q.ExecContext(ctx, `INSERT INTO operations
-		(id, deployment_id, position, incarnation, kind, status, cause, warnings, request_id, request_digest, created_at, scope)
-		VALUES ($1, $2, (SELECT COALESCE(MAX(position), 0) + 1 FROM operations WHERE deployment_id = $2), $3, $4, $5, '', $6, $7, $8, $9, $10)`,
-		id, o.DeploymentID, o.Incarnation, o.Kind, Processing, asJSON{o.Warnings}, o.Request.ID, o.Request.Digest, time.Now().UnixMilli(), asJSON{o.Scope})
+		(id, deployment_id, position, incarnation, kind, status, cause, warnings, request_id, request_digest, created_at, scope, requested_by)
+		VALUES ($1, $2, (SELECT COALESCE(MAX(position), 0) + 1 FROM operations WHERE deployment_id = $2), $3, $4, $5, '', $6, $7, $8, $9, $10, $11)`,
+		id, o.DeploymentID, o.Incarnation, o.Kind, Processing, asJSON{o.Warnings}, o.Request.ID, o.Request.Digest, time.Now().UnixMilli(), asJSON{o.Scope}, o.Request.By)
 	if err != nil {
 		return Operation{}, err
 	}

@@ -147,6 +147,6 @@ func vacate(ctx context.Context, q database.Querier, o Operation) error {
 	}
 	scope := *o.Scope
 	scope.Refill = false
-	_, err = enqueue(ctx, q, Operation{DeploymentID: o.DeploymentID, Incarnation: o.Incarnation, Kind: Replace, Scope: &scope, Request: Request{ID: o.Request.ID}})
+	_, err = enqueue(ctx, q, Operation{DeploymentID: o.DeploymentID, Incarnation: o.Incarnation, Kind: Replace, Scope: &scope, Request: o.Request.sequel()})
 	return err
 }

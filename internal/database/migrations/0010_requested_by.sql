@@ -1,0 +1,1 @@
+ALTER TABLE operations ADD COLUMN requested_by TEXT NOT NULL DEFAULT '';
