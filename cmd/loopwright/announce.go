@@ -12,6 +12,8 @@ import (
 
 const (
 	announceInterval = 30 * time.Second
+	// takeoverInterval is how long the address of a server that has stopped stays listed, if there are others.
+	takeoverInterval = 5 * time.Second
 	announceRetry    = 2 * time.Second
 	announceTimeout  = 3 * time.Second
 )
@@ -20,11 +22,19 @@ const (
 // each was tried. It goes on in the group, since either may be down or may forget.
 func announce(ctx context.Context, group *errgroup.Group, s *site, cbs binding, installation string, log *slog.Logger) {
 	const remedy = "set --cbs-listen, and config_binding.advertise if that takes every address"
-	if s.consul != nil {
+	if !cbs.announced {
+		return
+	}
+	interval := announceInterval
+	if cbs.shared {
+		interval = takeoverInterval
+	}
+	// Clients that look in Consul speak plain HTTP.
+	if s.consul != nil && cbs.httpPort != 0 {
 		if !cbs.advertised.IsValid() {
 			log.Warn("config binding is not registered in Consul, since its address is not known: set config_binding.advertise")
 		} else {
-			repeat(ctx, group, "register config binding in Consul", log, func(ctx context.Context) error {
+			repeat(ctx, group, interval, "register config binding in Consul", log, func(ctx context.Context) error {
 				return s.consul.Announce(ctx, cbs.advertised.String(), cbs.httpPort)
 			})
 		}
@@ -33,7 +43,7 @@ func announce(ctx context.Context, group *errgroup.Group, s *site, cbs binding, 
 		if !cbs.advertised.IsValid() || cbs.advertised.IsLoopback() {
 			log.Warn("the Service config-binding-service is not kept, since pods cannot reach config binding at a known address: " + remedy)
 		} else {
-			repeat(ctx, group, "keep the Service config-binding-service in "+cluster.Target(), log, func(ctx context.Context) error {
+			repeat(ctx, group, interval, "keep the Service config-binding-service in "+cluster.Target(), log, func(ctx context.Context) error {
 				return cluster.ExposeConfigBinding(ctx, installation, cbs.advertised, cbs.httpPort, cbs.tlsPort)
 			})
 		}
@@ -41,7 +51,7 @@ func announce(ctx context.Context, group *errgroup.Group, s *site, cbs binding, 
 }
 
 // repeat calls once now and from then on in the group. It logs only changes for the worse or better.
-func repeat(ctx context.Context, group *errgroup.Group, what string, log *slog.Logger, call func(context.Context) error) {
+func repeat(ctx context.Context, group *errgroup.Group, interval time.Duration, what string, log *slog.Logger, call func(context.Context) error) {
 	failing := false
 	try := func() (next time.Duration) {
 		callCtx, cancel := context.WithTimeout(ctx, announceTimeout)
@@ -55,7 +65,7 @@ func repeat(ctx context.Context, group *errgroup.Group, what string, log *slog.L
 		if failing = err != nil; failing {
 			return announceRetry
 		}
-		return announceInterval
+		return interval
 	}
 	next := try()
 	group.Go(func() error {
@@ -66,9 +76,10 @@ func repeat(ctx context.Context, group *errgroup.Group, what string, log *slog.L
 	})
 }
 
-// withdraw takes config binding out of Consul. The Service stays, since running pods hold its IP address.
+// withdraw takes config binding out of Consul, unless other servers may still serve it.
+// The Service stays, since running pods hold its IP address.
 func withdraw(ctx context.Context, s *site, cbs binding, log *slog.Logger) {
-	if s.consul == nil || !cbs.advertised.IsValid() {
+	if s.consul == nil || !cbs.announced || cbs.shared || !cbs.advertised.IsValid() {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), announceTimeout)

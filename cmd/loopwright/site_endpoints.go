@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	builtinkv "github.com/loopwright/loopwright/drivers/kv/builtin"
 	"github.com/loopwright/loopwright/drivers/kv/consul"
 	"github.com/loopwright/loopwright/internal/certs"
@@ -14,19 +16,21 @@ func (s *site) addKeys() error {
 		s.KV = builtinkv.New(s.db)
 		return nil
 	}
-	trusted, err := certs.Trust("consul", settings.CAFile)
+	trusted, err := certs.Client("consul", settings.CAFile, settings.CertFile, settings.KeyFile)
 	if err != nil {
 		return err
 	}
-	s.consul, err = consul.New(consul.Options{Address: settings.Address, Token: settings.Token, TLS: trusted, Timeout: s.settings.Operations.CallTimeout})
+	s.consul, err = consul.New(consul.Options{
+		Address: settings.Address, Token: settings.Token, TLS: trusted, Timeout: cmp.Or(settings.Timeout, s.settings.Operations.CallTimeout),
+	})
 	s.KV = s.consul
 	return err
 }
 
 func (s *site) endpoint(key string, e config.Endpoint) (outbound.Endpoint, error) {
-	trusted, err := certs.Trust(key, e.CAFile)
+	trusted, err := certs.Client(key, e.CAFile, e.CertFile, e.KeyFile)
 	return outbound.Endpoint{
 		URL: e.URL, Username: e.Username, Password: e.Password, Headers: e.Headers,
-		TLS: trusted, Timeout: s.settings.Operations.CallTimeout,
+		TLS: trusted, Timeout: cmp.Or(e.Timeout, s.settings.Operations.CallTimeout),
 	}, err
 }

@@ -1,10 +1,15 @@
 package config
 
-import "net/netip"
+import (
+	"math"
+	"net/netip"
+)
 
 // Binding says how components reach the config binding service.
 type Binding struct {
 	Advertise string `yaml:"advertise"`
+	// Announce is false where something else tells Consul and Kubernetes where config binding is.
+	Announce bool `yaml:"announce"`
 	// HTTPPort and HTTPSPort are those at Advertise, if they are not this process's own.
 	HTTPPort         int    `yaml:"http_port"`
 	HTTPSPort        int    `yaml:"https_port"`
@@ -20,6 +25,8 @@ func (p *problems) checkConfigBinding(c Binding) {
 		address, err := netip.ParseAddr(c.Advertise)
 		p.unless(err == nil && !address.IsUnspecified(), "config_binding.advertise must be the IP address at which components reach this machine")
 	}
+	p.unless(c.HTTPPort >= 0 && c.HTTPPort <= math.MaxUint16, "config_binding.http_port must be from 1 to 65535")
+	p.unless(c.HTTPSPort >= 0 && c.HTTPSPort <= math.MaxUint16, "config_binding.https_port must be from 1 to 65535")
 	p.unless((c.CertFile == "") == (c.KeyFile == ""), "config_binding.cert_file and key_file must be given together")
 	p.unless(c.CAFile == "" || c.CertFile != "", "config_binding.ca_file needs the cert_file that it signed")
 	p.unless(!c.ComponentsUseTLS || c.CertFile == "" || c.CAFile != "", "config_binding.components_use_tls needs ca_file, for components to verify cert_file with")

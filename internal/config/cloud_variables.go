@@ -34,11 +34,11 @@ func (v variables) lookup(name string) (value string, found bool, err error) {
 	return value, found, nil
 }
 
-// fillVariables returns the document with the clouds' variables filled in. It works
+// fillVariables returns the document with its references and the clouds' variables filled in. It works
 // on a copy, because two clouds can share a value through an alias and fill it differently.
 func fillVariables(file, folder string, root *yaml.Node) (*yaml.Node, []error) {
 	f := filler{shape: shape{file: file}, folder: folder}
-	filled := f.fill(root, place{want: reflect.TypeFor[Config](), when: never})
+	filled := f.fill(root, place{want: reflect.TypeFor[Config](), when: atLoad})
 	return filled, f.problems
 }
 
@@ -104,6 +104,8 @@ func (f *filler) fillMembers(node *yaml.Node, at place) {
 			pair[1] = f.fill(pair[1], place{key: key, want: member, when: never})
 		case ok && at.variables != nil:
 			pair[1] = f.fill(pair[1], place{key, member, fillingOf(name), at.variables})
+		case ok:
+			pair[1] = f.fill(pair[1], place{key: key, want: member, when: at.when})
 		}
 	}
 }
@@ -112,7 +114,13 @@ func (f *filler) fillScalar(node *yaml.Node, at place) error {
 	if !strings.Contains(node.Value, "${") {
 		return nil
 	}
-	text, err := f.fillText(node.Value, at.variables)
+	var text Text
+	var err error
+	if inCloud := at.variables != nil; inCloud {
+		text, err = f.fillText(node.Value, at.variables)
+	} else {
+		text, err = f.fillReferences(node.Value)
+	}
 	if err != nil {
 		return err
 	}

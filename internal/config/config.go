@@ -41,19 +41,28 @@ type API struct {
 
 // Endpoint is another system's HTTP API.
 type Endpoint struct {
-	URL      string            `yaml:"url"`
-	Username string            `yaml:"username"`
-	Password string            `yaml:"password"`
-	Headers  map[string]string `yaml:"headers"`
-	CAFile   string            `yaml:"ca_file"`
+	URL        string            `yaml:"url"`
+	Username   string            `yaml:"username"`
+	Password   string            `yaml:"password"`
+	Headers    map[string]string `yaml:"headers"`
+	Connection `yaml:",inline"`
+}
+
+// Connection says whom to trust, which certificate to show, and how long a call may take.
+type Connection struct {
+	CAFile   string `yaml:"ca_file"`
+	CertFile string `yaml:"cert_file"`
+	KeyFile  string `yaml:"key_file"`
+	// Timeout is operations.call_timeout unless set.
+	Timeout time.Duration `yaml:"timeout"`
 }
 
 // Consul holds components' configuration.
 type Consul struct {
 	Address       string `yaml:"address"`
 	Token         string `yaml:"token"`
-	CAFile        string `yaml:"ca_file"`
 	ComponentHost string `yaml:"component_host"`
+	Connection    `yaml:",inline"`
 }
 
 // Volumes limits what blueprints may mount.
@@ -75,7 +84,7 @@ type Operations struct {
 
 // Default is the configuration of a server that was given none.
 func Default() Config {
-	return Config{Workers: defaultWorkers(), Secrets: defaultSecrets(), Policy: defaultPolicy(), Machines: defaultMachines(), Operations: Operations{
+	return Config{ConfigBinding: Binding{Announce: true}, Workers: defaultWorkers(), Secrets: defaultSecrets(), Policy: defaultPolicy(), Machines: defaultMachines(), Operations: Operations{
 		InstallTimeout: time.Hour,
 		MaxWait:        30 * time.Minute,
 		StartGrace:     30 * time.Second,

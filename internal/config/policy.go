@@ -75,6 +75,6 @@ func (p *problems) checkNotifications(n Notifications, api string) {
 		p.checkURL(key+".url", n.URL)
 		return
 	}
-	unused := n.Username != "" || len(n.Headers) > 0 || n.CAFile != "" || n.ConsumerGroup != ""
+	unused := n.Username != "" || len(n.Headers) > 0 || n.Connection != Connection{} || n.ConsumerGroup != ""
 	p.unless(n.Disabled || !unused, "%s.url must be given, such as http://message-router:3904/events/POLICY-NOTIFICATION", key)
 }

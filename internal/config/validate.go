@@ -43,6 +43,7 @@ func (c *Config) validate(file string) (p problems) {
 	p.checkPolicy(c.Policy)
 	if c.Consul != nil {
 		p.unless(c.Consul.Address != "", "consul.address must be given, such as 127.0.0.1:8500")
+		p.checkConnection("consul", c.Consul.Connection)
 	}
 	p.checkProcess(c.Process)
 	for i, allowed := range c.Volumes.AllowedHostPaths {
@@ -81,7 +82,13 @@ func (p *problems) checkEndpoint(key string, e Endpoint) {
 	p.checkCredentials(key, e)
 }
 
+func (p *problems) checkConnection(key string, c Connection) {
+	p.unless((c.CertFile == "") == (c.KeyFile == ""), "%s.cert_file and key_file must be given together", key)
+	p.unless(c.Timeout >= 0, "%s.timeout must not be negative", key)
+}
+
 func (p *problems) checkCredentials(key string, e Endpoint) {
+	p.checkConnection(key, e.Connection)
 	p.unless(e.Password == "" || e.Username != "", "%s.password needs a username", key)
 	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
 		p.unless(httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(e.Headers[name]),
