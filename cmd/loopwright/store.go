@@ -13,8 +13,15 @@ import (
 
 func storeCommands() []*cobra.Command { return nil }
 
-func openDatabase(ctx context.Context, _ config.Config, dir *dataDir, _ *slog.Logger) (*database.DB, error) {
+func openDatabase(ctx context.Context, settings config.Config, dir *dataDir, log *slog.Logger) (*database.DB, error) {
+	if settings.Database != nil {
+		return storeOnPostgres(settings.Database).Await(ctx, log)
+	}
 	return database.Open(context.WithoutCancel(ctx), dir.database())
+}
+
+func storeOnPostgres(settings *config.Database) database.Postgres {
+	return database.Postgres{URL: settings.URL, Password: settings.Password, MaxConnections: settings.MaxConnections}
 }
 
 func (s *server) restoreRoutes() []apiserver.Part { return nil }

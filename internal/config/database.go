@@ -9,5 +9,9 @@ type Database struct {
 }
 
 func (p *problems) checkDatabase(c *Config) {
-	p.unless(c.Database == nil || c.Database.URL != "", "database.url must be given, such as postgres://loopwright@db/loopwright")
+	if c.Database == nil {
+		return
+	}
+	p.unless(c.Database.URL != "", "database.url must be given, such as postgres://loopwright@db/loopwright")
+	p.unless(c.Database.MaxConnections == 0 || c.Database.MaxConnections >= 2, "database.max_connections must be at least 2: one writes, and the rest read")
 }
