@@ -31,7 +31,7 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(demoCommand(), serveCommand(), validateCommand(), planCommand(), cloudCommand(), sampleTCACommand(), sampleMuxCommand(), localMachineCommand())
+	root.AddCommand(demoCommand(), serveCommand(), validateCommand(), planCommand(), cloudCommand(), healthCommand(), sampleTCACommand(), sampleMuxCommand(), localMachineCommand())
 	root.AddCommand(slices.Concat(workerCommands(), storeCommands(), authCommands(), upgradeCommands())...)
 	if err := root.ExecuteContext(ctx); err != nil {
 		if !errors.Is(err, errReported) {

@@ -6,9 +6,12 @@ import (
 	"log/slog"
 
 	"github.com/gin-gonic/gin"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.temporal.io/sdk/client"
 
 	"github.com/loopwright/loopwright/apiserver"
+	"github.com/loopwright/loopwright/apiserver/health"
 	"github.com/loopwright/loopwright/internal/config"
 )
 
@@ -25,15 +28,6 @@ func (instruments) instrument(*client.Options)    {}
 func (instruments) middleware() []gin.HandlerFunc { return nil }
 func (instruments) Close()                        {}
 
-func (s *server) healthRoutes() []apiserver.Part { return nil }
-
-// checks names the systems that this process depends on.
-func (s *server) checks() map[string]func(context.Context) error {
-	return map[string]func(context.Context) error{
-		"store": s.store.Ping, "inventory": s.site.Inventory.Ping, "key_value_store": s.site.KV.Ping,
-		"temporal": func(ctx context.Context) error {
-			_, err := s.temporal.client.CheckHealth(ctx, nil)
-			return err
-		},
-	}
+func (s *server) healthRoutes() []apiserver.Part {
+	return []apiserver.Part{health.Routes{Monitor: s.monitor(), Metrics: promhttp.HandlerFor(prometheus.NewRegistry(), promhttp.HandlerOpts{})}}
 }
