@@ -26,14 +26,14 @@ import (
 
 // Worker pools. Each is a task queue, so that waiting on one system holds up no other.
 const (
-	WorkflowPool = "workflows"
-	PolicyPool   = "policy"
-	RuntimePool  = "runtime"
+	WorkflowPool = config.WorkflowPool
+	PolicyPool   = config.PolicyPool
+	RuntimePool  = config.RuntimePool
 	// ServicePool is for DMaaP, databases, homing and providers' controllers.
-	ServicePool = "services"
+	ServicePool = config.ServicePool
 	// MachinePool calls clouds, and SSHPool the machines themselves.
-	MachinePool = "machines"
-	SSHPool     = "ssh"
+	MachinePool = config.MachinePool
+	SSHPool     = config.SSHPool
 )
 
 // HeartbeatTimeout is how long a step may be silent before its worker counts as dead.

@@ -8,30 +8,44 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/worker"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/loopwright/loopwright/activities"
+	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/workflows"
 )
-
-// stopGrace lets short steps finish at shutdown. Longer ones go on after the restart.
-const stopGrace = 2 * time.Second
 
 // heartbeatInterval is how soon a step learns of its cancellation: by default that takes 8 seconds.
 // It is also how long a busy Temporal may take to answer a heartbeat before the SDK stops the step.
 const heartbeatInterval = 3 * time.Second
 
-// Run works for every pool until ctx ends.
-func Run(ctx context.Context, temporal client.Client, steps *activities.Activities) error {
+// Options say what one process works for, and how hard.
+type Options struct {
+	Identity string
+	Pools    []string
+	Settings config.Workers
+}
+
+// Names returns the sorted names of a site's pools.
+func Names(settings config.Config) []string { return settings.Pools() }
+
+// Run works for the pools until ctx ends, and then drains them.
+func Run(ctx context.Context, temporal client.Client, steps interface{ Register(worker.ActivityRegistry) }, options Options) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for _, pool := range []string{
-		activities.WorkflowPool, activities.PolicyPool, activities.RuntimePool, activities.ServicePool, activities.MachinePool, activities.SSHPool,
-	} {
+	drain := newDrain(ctx, options.Settings.DrainTimeout)
+	defer drain.end()
+	for _, pool := range options.Pools {
+		limits := options.Settings.Limits(pool)
 		w := worker.New(temporal, pool, worker.Options{
-			DisableWorkflowWorker:        pool != activities.WorkflowPool,
-			WorkerStopTimeout:            stopGrace,
-			MaxHeartbeatThrottleInterval: heartbeatInterval,
+			Identity:                           options.Identity,
+			DisableWorkflowWorker:              pool != activities.WorkflowPool,
+			MaxConcurrentActivityExecutionSize: limits.Concurrency,
+			TaskQueueActivitiesPerSecond:       limits.Rate,
+			WorkerStopTimeout:                  drain.patience(),
+			MaxHeartbeatThrottleInterval:       heartbeatInterval,
+			Interceptors:                       []interceptor.WorkerInterceptor{drain},
 		})
 		if pool == activities.WorkflowPool {
 			workflows.Register(w)

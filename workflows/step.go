@@ -11,16 +11,41 @@ import (
 	"github.com/loopwright/loopwright/activities"
 )
 
+const handedBack = "HandedBack"
+
+// HandBack is the error of a step that its worker gave up on the given attempt, in order to stop.
+// The step is issued again, and that attempt does not count.
+func HandBack(attempt int32) error {
+	return temporal.NewApplicationErrorWithOptions("its worker was stopped", handedBack, temporal.ApplicationErrorOptions{
+		Details: []any{attempt}, Category: temporal.ApplicationErrorCategoryBenign,
+	})
+}
+
 func runStep(ctx workflow.Context, operationID string, step activities.Step, timeout time.Duration, attempts int32) error {
-	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		TaskQueue:           step.Pool,
-		Summary:             step.Title,
-		StartToCloseTimeout: timeout,
-		HeartbeatTimeout:    activities.HeartbeatTimeout,
-		RetryPolicy:         retryPolicy(attempts),
-		// An undo should not start while the create that it undoes is still running.
-		WaitForCancellation: true,
-	}), step.Activity, operationID, step.Subject).Get(ctx, nil)
+	for {
+		policy := retryPolicy(attempts)
+		policy.NonRetryableErrorTypes = []string{handedBack}
+		err := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+			TaskQueue:           step.Pool,
+			Summary:             step.Title,
+			StartToCloseTimeout: timeout,
+			HeartbeatTimeout:    activities.HeartbeatTimeout,
+			RetryPolicy:         policy,
+			// An undo should not start while the create that it undoes is still running.
+			WaitForCancellation: true,
+		}), step.Activity, operationID, step.Subject).Get(ctx, nil)
+		failure, _ := errors.AsType[*temporal.ApplicationError](err)
+		if failure == nil || failure.Type() != handedBack {
+			return err
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		var attempt int32
+		if failure.Details(&attempt) == nil && attempts > 0 {
+			attempts = max(attempts-(attempt-1), 1)
+		}
+	}
 }
 
 func runChild(ctx workflow.Context, o activities.Operation, step activities.Step) error {

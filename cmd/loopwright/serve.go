@@ -8,14 +8,16 @@ import (
 	"github.com/loopwright/loopwright/internal/config"
 )
 
-// serverFlags are those of serve and demo.
+// serverFlags are those of serve, demo and worker.
 type serverFlags struct {
 	config  string
 	dataDir string
 	// worker is set for a process that serves no API. Of the listeners it has at most listen, for health and metrics.
 	worker bool
-	// pools is empty for all of them.
+	// pools is empty for all of them. server.pools has the names.
 	pools []string
+	// identity is what Temporal and the other processes know this one's workers by.
+	identity string
 	// noAuth allows listeners that anyone on the network may use.
 	noAuth bool
 
@@ -58,6 +60,9 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := flags.checkPools(cmd, settings); err != nil {
+				return err
+			}
 			if flags.dataDir == "" {
 				flags.dataDir = defaultDataDir(dataDirName)
 			}
@@ -70,5 +75,6 @@ func serveCommand() *cobra.Command {
 		},
 	}
 	flags.addTo(cmd, dataDirName)
+	flags.addPoolsTo(cmd, "`names` of the pools to work for, or none for an API server only (default: all)")
 	return cmd
 }

@@ -8,9 +8,12 @@ import (
 )
 
 func (s *site) addProcesses(dir string) error {
-	cbs := s.cbs
+	cbs, failures := s.cbs, filepath.Join(filepath.Dir(dir), "process-failures.log")
+	if shared := s.settings.Process.Dir; shared != "" {
+		dir, failures = shared, filepath.Join(shared, "failures.log")
+	}
 	options := process.Options{
-		Dir: dir, FailureLog: filepath.Join(filepath.Dir(dir), "process-failures.log"),
+		Dir: dir, FailureLog: failures,
 		Images: map[string][]string{}, Scripts: map[string]map[string][]string{},
 		Discovery: runtime.Discovery{Host: cbs.local.String(), HTTPPort: cbs.httpPort, HTTPSPort: cbs.tlsPort, ConsulHost: s.consulHost()},
 	}

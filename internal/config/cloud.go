@@ -23,6 +23,8 @@ type Cloud struct {
 	// Options are for drivers that are not built in.
 	Options map[string]string `yaml:"options"`
 
+	// OwnPools gives the cloud pools to itself, so that only their workers need its credentials.
+	OwnPools   bool   `yaml:"own_pools"`
 	NamePrefix string `yaml:"name_prefix"`
 	// VisibilityLag, if set, replaces the driver's own figure.
 	VisibilityLag time.Duration              `yaml:"visibility_lag"`

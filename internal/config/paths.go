@@ -7,7 +7,7 @@ import (
 )
 
 // anchorPaths makes the relative path in every key that names a file count from
-// the configuration's folder. Such a key is kubeconfig or upload, or ends in _file.
+// the configuration's folder. Such a key is kubeconfig, upload or dir, or ends in _file.
 func anchorPaths(value reflect.Value, folder string) {
 	switch value.Kind() {
 	case reflect.Pointer:
@@ -27,7 +27,7 @@ func anchorPaths(value reflect.Value, folder string) {
 		}
 	case reflect.Struct:
 		for field, member := range value.Fields() {
-			if key := field.Tag.Get("yaml"); key == "kubeconfig" || key == "upload" || strings.HasSuffix(key, "_file") {
+			if key := field.Tag.Get("yaml"); key == "kubeconfig" || key == "upload" || key == "dir" || strings.HasSuffix(key, "_file") {
 				member.SetString(anchored(member.String(), folder))
 			} else {
 				anchorPaths(member, folder)

@@ -10,6 +10,8 @@ import (
 // Process lists the programs that may run on this machine, by image pattern.
 type Process struct {
 	Images map[string]Program `yaml:"images"`
+	// Dir, if set, holds the processes in place of the data directory. The workers of one machine can share it.
+	Dir string `yaml:"dir"`
 }
 
 // Program is a local stand-in for an image.

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/loopwright/loopwright/apiserver"
+	"github.com/loopwright/loopwright/internal/config"
+	"github.com/loopwright/loopwright/workers"
+)
+
+// embeddedDrain keeps Ctrl-C quick where Temporal stops along with its workers.
+const embeddedDrain = time.Second
+
+// pools returns the names of those that this process works for.
+func (s *server) pools() []string { return s.flags.chosenPools(s.settings) }
+
+func (s *server) workerOptions() workers.Options {
+	options := workers.Options{Identity: s.flags.identity, Pools: s.pools(), Settings: s.settings.Workers}
+	if options.Identity == "" {
+		host, _ := os.Hostname() // it is only a label
+		options.Identity = fmt.Sprintf("%d@%s", os.Getpid(), host)
+	}
+	if s.settings.Temporal == nil {
+		options.Settings.DrainTimeout = min(options.Settings.DrainTimeout, embeddedDrain)
+	}
+	return options
+}
+
+// work starts the worker pools, and all that keeps them supplied.
+func (s *server) work(ctx context.Context, group *errgroup.Group) error {
+	temporal, options := s.temporal.client, s.workerOptions()
+	if slices.Contains(options.Pools, config.PolicyPool) {
+		if err := s.followPolicies(ctx, group); err != nil {
+			return err
+		}
+	}
+	group.Go(func() error { return workers.Run(ctx, temporal, s.steps, options) })
+	group.Go(func() error { workers.Sweep(ctx, temporal, s.store, s.log); return nil })
+	group.Go(func() error { workers.DeliverPolicies(ctx, temporal, s.site.inbox, s.log); return nil })
+	group.Go(func() error { workers.Schedule(ctx, temporal, s.settings, s.log); return nil })
+	return nil
+}
+
+func (s *server) followPolicies(ctx context.Context, group *errgroup.Group) error {
+	source, err := s.site.policySource(s.store.Installation())
+	if source != nil {
+		group.Go(func() error { s.site.inbox.Follow(ctx, source); return nil })
+	} else if policies := s.settings.Policy; policies.Engine != nil && policies.Notifications == nil {
+		s.site.inbox.Deaf(fmt.Sprintf("policy changes are only found by the catch-up every %s: set policy.notifications.url to the engine's DMaaP topic", policies.CatchUpInterval))
+	}
+	return err
+}
+
+func (s *server) poolRoutes() []apiserver.Part { return nil }
