@@ -45,8 +45,10 @@ type Site struct {
 	Policies  policy.Engine
 	KV        kv.Store
 	Secrets   *secrets.Vault
-	Runtimes  Runtimes
-	Clouds    clouds.Clouds
+	// BindingTokens is set if config binding asks components for a token.
+	BindingTokens bool
+	Runtimes      Runtimes
+	Clouds        clouds.Clouds
 	// SampleInterval is how often the metrics of machines are read.
 	SampleInterval time.Duration
 	// DMaaP is nil, and Postgres empty, unless the configuration names them.

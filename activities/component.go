@@ -96,6 +96,9 @@ func (s *step) address(ctx context.Context) (string, error) {
 func (s *step) component(ctx context.Context) (nodes.Component, plan.Node, error) {
 	c, node, err := decodeNode(ctx, s, func(node plan.Node) (nodes.Component, nodes.Findings) { return nodes.DecodeComponent(node, s.owner()) })
 	c.SecretEnv = secretEnv(c.Env, s.secrets.In)
+	if err == nil && c.Config != nil {
+		err = s.admitToBinding(ctx, &c, node)
+	}
 	return c, node, err
 }
 

@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"go.temporal.io/sdk/activity"
 
@@ -56,6 +57,28 @@ func (s *step) publishAndSubscribe(ctx context.Context) error {
 }
 
 func claimOf(c nodes.Component) kv.Claim { return kv.Claim{Name: c.Name, Owner: c.Owner.ID} }
+
+// admitToBinding gives a component its token, and learns the secrets that it will be served, since it may print them.
+func (s *step) admitToBinding(ctx context.Context, c *nodes.Component, node plan.Node) error {
+	if s.site.BindingTokens {
+		token := s.site.Secrets.BindingToken(claimOf(*c))
+		s.secrets.Add(token)
+		c.SetToken(token)
+	}
+	_, err := s.dmaapEntries(ctx, node)
+	return err
+}
+
+// Publisher returns the owner that is known to have published a configuration under a name, or "".
+func (a *Activities) Publisher(ctx context.Context, name string) (owner string, err error) {
+	incarnation, instance, err := a.store.ComponentWith(ctx, name, configurationKind)
+	if errors.Is(err, store.ErrNotFound) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	return a.ownerOf("", incarnation, instance).ID, nil
+}
 
 // publish writes all of a component's keys at once, with the secrets in them sealed.
 func (s *step) publish(ctx context.Context, component nodes.Component, node plan.Node) (delivery.Subscription, error) {

@@ -14,7 +14,6 @@ import (
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/fleet"
 	"github.com/loopwright/loopwright/internal/plan"
-	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -99,12 +98,10 @@ func (s *step) learnSecrets(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range (&plan.Plan{Nodes: all}).Secrets() {
-		value, err := s.site.Secrets.Reveal(ctx, name)
-		if err != nil && !errors.Is(err, secrets.ErrNotFound) {
+	for _, reference := range (&plan.Plan{Nodes: all}).SecretReferences() {
+		if err := s.learn(ctx, reference); err != nil {
 			return err
 		}
-		s.secrets.Add(value)
 	}
 	return nil
 }

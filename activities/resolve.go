@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/nodes"
@@ -64,6 +65,10 @@ func (s *step) evaluate(ctx context.Context, self string, settings ...map[string
 		s.secrets.Add(value)
 		return value, err
 	}
+	lookup.Input = func(reference string) (any, error) {
+		return s.site.Secrets.RevealInput(s.operation.Incarnation, reference, &s.secrets)
+	}
+	lookup.Joined = s.keepSecret
 	for _, values := range settings {
 		for name, value := range values {
 			if values[name], err = plan.Resolve(value, self, lookup); storeErr != nil {
@@ -74,4 +79,25 @@ func (s *step) evaluate(ctx context.Context, self string, settings ...map[string
 		}
 	}
 	return nil
+}
+
+// keepSecret makes a secret of a text in which a short one can no longer be made out.
+func (s *step) keepSecret(parts []any, joined string) {
+	if !s.secrets.In(joined) && slices.ContainsFunc(parts, func(part any) bool { return s.secrets.In(plan.Text(part)) }) {
+		s.secrets.Add(joined)
+	}
+}
+
+// learn has a secret or a secret input masked from now on.
+func (s *step) learn(ctx context.Context, reference string) error {
+	if strings.HasPrefix(reference, plan.InputPrefix) {
+		_, err := s.site.Secrets.RevealInput(s.operation.Incarnation, reference, &s.secrets)
+		return fault.Permanent(err)
+	}
+	value, err := s.site.Secrets.Reveal(ctx, reference)
+	if errors.Is(err, secrets.ErrNotFound) {
+		return nil
+	}
+	s.secrets.Add(value)
+	return err
 }

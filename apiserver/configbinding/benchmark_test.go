@@ -29,7 +29,7 @@ func BenchmarkRead(b *testing.B) {
 	handlerOn := func(b *testing.B, store kv.Store) http.Handler {
 		config := "{" + strings.Repeat(`"streams_subscribes.polling.interval": "30000",`, 60) + `"last": 1}`
 		publish(b, store, "tca", config, map[string]json.RawMessage{"cpu": examples.Policy()})
-		return configbinding.New(store, slog.New(slog.DiscardHandler))
+		return configbinding.New(store, anyName(), slog.New(slog.DiscardHandler))
 	}
 	onBuiltin := handlerOn(b, builtin.New(databasetest.Open(b)))
 	reply := httptest.NewRecorder()

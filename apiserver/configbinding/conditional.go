@@ -40,6 +40,11 @@ func (a *api) data(build route) gin.HandlerFunc {
 			noRoute(c)
 			return
 		}
+		bearer, err := a.access.bearer(c)
+		if err != nil {
+			fail(c, err)
+			return
+		}
 		wait, err := waitOf(c.Request)
 		if err != nil {
 			fail(c, err)
@@ -47,7 +52,7 @@ func (a *api) data(build route) gin.HandlerFunc {
 		}
 		held := strings.Join(c.Request.Header.Values("If-None-Match"), ",")
 		attempt := func() outcome {
-			o := outcome{source: source{reader: a.reader}}
+			o := outcome{source: source{reader: a.reader, access: &a.access, bearer: bearer}}
 			body, err := build(&o.source, c)
 			if o.err = err; err == nil {
 				body = ascii(body)

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -27,6 +26,7 @@ const healthTimeout = 5 * time.Second
 
 type api struct {
 	reader kv.Reader
+	access Access
 	// rereads has an element for each long poll that is reading again.
 	rereads chan struct{}
 
@@ -36,8 +36,8 @@ type api struct {
 
 // New returns the handler of a whole listener, since its route /{key}/{name}
 // leaves no room for another API. What reader returns with a kv.StaleError is served.
-func New(reader kv.Reader, log *slog.Logger) http.Handler {
-	a := &api{reader: reader, rereads: make(chan struct{}, maxRereads), servers: map[*http.Server]context.Context{}}
+func New(reader kv.Reader, access Access, log *slog.Logger) http.Handler {
+	a := &api{reader: reader, access: access, rereads: make(chan struct{}, maxRereads), servers: map[*http.Server]context.Context{}}
 	router := web.NewRouter(log)
 	router.GET("/service_component/:name", a.data((*source).config))
 	router.GET("/service_component_all/:name", a.data((*source).everything))
@@ -85,17 +85,13 @@ func (s *source) extra(c *gin.Context) ([]byte, error) {
 	return value, err
 }
 
-// platformSettings are the keys in which a DCAE controller keeps its own
-// settings and passwords, beside the components' configuration.
-var platformSettings = []string{"deployment_handler", "policy_handler", "k8s-plugin", "dcaepolicyplugin", "dmaap-plugin"}
-
 func (s *source) read(ctx context.Context, name string, only ...string) (component, error) {
 	snapshot, err := s.snapshot(ctx, name, only...)
 	if err != nil {
 		return component{}, err
 	}
-	if !snapshot.Published && slices.Contains(platformSettings, name) {
-		return component{}, errAbsent
+	if err := s.access.check(ctx, name, snapshot, s.bearer); err != nil {
+		return component{}, err
 	}
 	return component{name: name, Snapshot: snapshot}, nil
 }

@@ -2,6 +2,7 @@ package configbinding_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"log/slog"
 	"net/http"
@@ -31,11 +32,16 @@ type service struct {
 	log   *bytes.Buffer
 }
 
+// anyName serves the keys that tests put by hand.
+func anyName() configbinding.Access {
+	return configbinding.Access{Others: []string{"*"}, Publisher: func(context.Context, string) (string, error) { return "", nil }}
+}
+
 func serveStore(t *testing.T, store kv.Store) service {
 	description, err := os.ReadFile("openapi.yaml")
 	require.NoError(t, err)
 	log := &bytes.Buffer{}
-	router := configbinding.New(store, slog.New(slog.NewTextHandler(log, nil))).(*gin.Engine)
+	router := configbinding.New(store, anyName(), slog.New(slog.NewTextHandler(log, nil))).(*gin.Engine)
 	return service{Client: apitest.New(t, router, description), t: t, store: store, log: log}
 }
 

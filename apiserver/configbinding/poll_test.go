@@ -39,7 +39,7 @@ type live struct {
 
 func listen(t *testing.T, reader kv.Reader) *live {
 	l := &live{Reader: reader, t: t, watched: make(chan struct{}, 1000)}
-	l.server = httptest.NewServer(configbinding.New(l, slog.New(slog.DiscardHandler)))
+	l.server = httptest.NewServer(configbinding.New(l, anyName(), slog.New(slog.DiscardHandler)))
 	t.Cleanup(l.server.Close)
 	return l
 }
@@ -126,7 +126,7 @@ func TestAPollEndsWhenItsServerShutsDown(t *testing.T) {
 
 func TestAPollOutlastsTheServersTimeouts(t *testing.T) {
 	t.Parallel()
-	server := httptest.NewUnstartedServer(configbinding.New(serveKeys(t, "tca", "{}").store, slog.New(slog.DiscardHandler)))
+	server := httptest.NewUnstartedServer(configbinding.New(serveKeys(t, "tca", "{}").store, anyName(), slog.New(slog.DiscardHandler)))
 	server.Config.ReadTimeout, server.Config.WriteTimeout, server.Config.ReadHeaderTimeout = time.Second, time.Second, time.Minute
 	server.Start()
 	defer server.Close()

@@ -29,6 +29,9 @@ func fail(c *gin.Context, err error) {
 		c.Data(http.StatusNotFound, plainText, nil)
 		return
 	}
+	if errors.Is(err, errToken) {
+		c.Header("WWW-Authenticate", `Bearer realm="config binding"`)
+	}
 	if broken, ok := errors.AsType[*web.Error](err); ok && broken.Status >= http.StatusInternalServerError {
 		_ = c.Error(err) // some clients swallow errors, so the operator must find it in our log
 	}

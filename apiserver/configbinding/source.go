@@ -12,6 +12,9 @@ import (
 // source is the store for the making of one reply, and notes what that reply rests on.
 type source struct {
 	reader kv.Reader
+	access *Access
+	// bearer is the owner whose token came with the request, if tokens are asked for.
+	bearer string
 	// staleSince is the time of the oldest part that the store could not confirm, if any.
 	staleSince time.Time
 	// unanswered is true if the store is down and a part is not known at all.

@@ -34,7 +34,7 @@ type api struct {
 func Register(router gin.IRouter, desk *admission.Desk, planner *activities.Planner, policies Policies, workflowURL func(store.Operation) string) {
 	a := &api{
 		store: desk.Store, secrets: desk.Secrets, inventory: desk.Inventory, workflowURL: workflowURL,
-		site: preview.Site{Planner: planner, Secrets: desk.Secrets, Catalog: desk.Catalog(), Providers: desk.Store.Providers},
+		site: preview.Site{Planner: planner, Secrets: desk.Secrets, Secrecy: desk.Settings.Secrets, Catalog: desk.Catalog(), Providers: desk.Store.Providers},
 	}
 	group := router.Group("/api/v1")
 	group.GET("/deployments", web.Handle(a.listDeployments))

@@ -31,7 +31,11 @@ type binding struct {
 }
 
 func (s *server) configBinding() http.Handler {
-	return configbinding.New(s.site.Secrets.Unsealing(s.served), s.log)
+	access := configbinding.Access{Publisher: s.steps.Publisher, Others: s.settings.ConfigBinding.OtherComponents}
+	if s.settings.ConfigBinding.RequireToken {
+		access.BearerOf = s.site.Secrets.BearerOf
+	}
+	return configbinding.New(s.site.Secrets.Unsealing(s.served), access, s.log)
 }
 
 func (s *server) newBinding(vault *secrets.Vault) (b binding, err error) {

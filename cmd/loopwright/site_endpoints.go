@@ -11,6 +11,7 @@ import (
 )
 
 func (s *site) addKeys() error {
+	s.BindingTokens = s.settings.ConfigBinding.RequireToken
 	settings := s.settings.Consul
 	if settings == nil {
 		s.KV = builtinkv.New(s.db)

@@ -55,9 +55,9 @@ func (e *StaleError) Unwrap() error { return e.Cause }
 type Snapshot struct {
 	// Config is nil if there is no configuration key.
 	Config []byte
-	// Published is true if Config is as Publish wrote it, and false if it was put
-	// there or edited by other means.
-	Published bool
+	// Mark is the MarkOf its owner if Config is as Publish wrote it, and 0 if it
+	// was put there or edited by other means.
+	Mark uint64
 	// Event and Policies are empty while Config is nil. Policies are in key order.
 	Event    []byte
 	Policies []Entry

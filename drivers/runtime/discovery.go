@@ -4,8 +4,20 @@ import (
 	"maps"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 )
+
+const (
+	urlVariable   = "CBS_CONFIG_URL"
+	tokenVariable = "CBS_TOKEN"
+)
+
+// SetToken has the component told its token for config binding, on its own and within CBS_CONFIG_URL.
+func (c *Component) SetToken(token string) {
+	c.Env[tokenVariable] = token
+	c.SecretEnv = slices.Compact(slices.Sorted(slices.Values(append(c.SecretEnv, urlVariable, tokenVariable))))
+}
 
 // Discovery says how components find config binding and Consul.
 type Discovery struct {
@@ -30,9 +42,12 @@ func (d Discovery) Env(c Component, caFile string) map[string]string {
 		Host:   net.JoinHostPort(d.Host, strconv.Itoa(port)),
 		Path:   "/service_component_all/" + c.Name,
 	}
+	if slices.Contains(c.SecretEnv, urlVariable) && c.Env[tokenVariable] != "" {
+		configURL.RawQuery = url.Values{"token": {c.Env[tokenVariable]}}.Encode()
+	}
 	env := map[string]string{
 		"HOSTNAME":                            c.Name,
-		"CBS_CONFIG_URL":                      configURL.String(),
+		urlVariable:                           configURL.String(),
 		"CONFIG_BINDING_SERVICE":              d.Host,
 		"CONFIG_BINDING_SERVICE_SERVICE_PORT": strconv.Itoa(d.HTTPPort),
 	}

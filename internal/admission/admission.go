@@ -5,7 +5,6 @@ package admission
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -79,7 +78,7 @@ func (d *Desk) Install(ctx context.Context, order Order) (store.Operation, error
 	if problem := CheckID(order.DeploymentID); problem != "" {
 		return store.Operation{}, refuse(Invalid, "%s", problem+d.furtherProblems(ctx, order))
 	}
-	request, err := identify(ctx, order)
+	request, err := d.identify(ctx, order)
 	if err != nil {
 		return store.Operation{}, err
 	}
@@ -137,13 +136,14 @@ func (d *Desk) Uninstall(ctx context.Context, deploymentID string) (store.Operat
 }
 
 // identify hashes the order as parsed, so that spacing and member order do not matter.
-func identify(ctx context.Context, order Order) (store.Request, error) {
+// The hash is keyed, so that it is of no use in guessing a secret input.
+func (d *Desk) identify(ctx context.Context, order Order) (store.Request, error) {
 	if len(order.Inputs) == 0 {
 		order.Inputs = nil
 	}
 	canonical, err := json.Marshal([]any{order.ServiceTypeID, order.Inputs})
-	digest := sha256.Sum256(canonical)
-	return store.Request{ID: requestid.From(ctx), Digest: hex.EncodeToString(digest[:])}, err
+	digest := d.Secrets.Derive("request", string(canonical))
+	return store.Request{ID: requestid.From(ctx), Digest: hex.EncodeToString(digest)}, err
 }
 
 func (d *Desk) begin(ctx context.Context, o store.Operation) {

@@ -39,15 +39,17 @@ func (d *Desk) plan(ctx context.Context, order Order, source inventory.Blueprint
 	if err != nil {
 		return store.NewDeployment{}, err
 	}
-	planned, inputWarnings, err := parsed.Plan(order.Inputs)
+	incarnation := store.NewIncarnation()
+	seal := func(value any) string { return d.Secrets.SealInput(incarnation, value) }
+	planned, inputWarnings, err := parsed.PlanSealed(order.Inputs, blueprint.Secrecy{Covers: d.Settings.Secrets.InputRule(), Seal: seal})
 	if err != nil {
 		return store.NewDeployment{}, refuse(Invalid, "The inputs do not fit the blueprint: %v", err)
 	}
 	if len(planned.Nodes) == 0 {
 		return store.NewDeployment{}, refuse(Invalid, "Service type %s is no service: %s", order.ServiceTypeID, servicetypes.OnlyTypes)
 	}
-	incarnation := store.NewIncarnation()
 	components, findings := d.Reviewer.Review(order.DeploymentID, incarnation, planned)
+	findings.Problems = blueprint.ExplainSealed(planned, findings.Problems)
 	missing, err := d.Secrets.Missing(ctx, planned.Secrets())
 	if err != nil {
 		return store.NewDeployment{}, err
@@ -65,10 +67,15 @@ func (d *Desk) plan(ctx context.Context, order Order, source inventory.Blueprint
 	for _, warning := range slices.Concat(inputWarnings, blueprintWarnings) {
 		warnings = append(warnings, warning.String())
 	}
+	// All are sealed, since JSON text or an input that the blueprint ignores may hold a secret too.
+	inputs := make(map[string]any, len(order.Inputs))
+	for name, value := range order.Inputs {
+		inputs[name] = seal(value)
+	}
 	whole, err := imports.Whole(source.Template)
 	return store.NewDeployment{
 		ID: order.DeploymentID, Incarnation: incarnation, ServiceTypeID: order.ServiceTypeID,
-		Blueprint: whole, Inputs: order.Inputs, Plan: planned,
+		Blueprint: whole, Inputs: inputs, Plan: planned,
 		Components: components, Warnings: abridge(append(warnings, findings.Warnings...)),
 	}, err
 }

@@ -18,6 +18,8 @@ type evaluator struct {
 	blueprint *Blueprint
 	// inputs is nil in the run without inputs.
 	inputs map[string]*document.Value
+	// unsealed is set if inputs has secret values sealed, and has those as they are.
+	unsealed map[string]*document.Value
 	// current is the node being planned, if any.
 	current *node
 	// active holds the references being followed, outermost first.

@@ -88,7 +88,7 @@ func (e *evaluator) concat(c call, in scope) any {
 }
 
 func (e *evaluator) getSecret(c call, in scope) any {
-	argument, known := e.known(c.argument, in)
+	argument, known := e.secretName(c.argument, in)
 	if name, _ := argument.(string); known && name == "" {
 		return e.failf(c.at, "get_secret takes the name of a secret, as text that is known before the install")
 	}

@@ -84,7 +84,7 @@ type Operations struct {
 
 // Default is the configuration of a server that was given none.
 func Default() Config {
-	return Config{ConfigBinding: Binding{Announce: true}, Workers: defaultWorkers(), Secrets: defaultSecrets(), Policy: defaultPolicy(), Machines: defaultMachines(), Operations: Operations{
+	return Config{ConfigBinding: Binding{Announce: true}, Workers: defaultWorkers(), Policy: defaultPolicy(), Machines: defaultMachines(), Operations: Operations{
 		InstallTimeout: time.Hour,
 		MaxWait:        30 * time.Minute,
 		StartGrace:     30 * time.Second,

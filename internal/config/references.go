@@ -6,7 +6,6 @@ import (
 	"os"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/loopwright/loopwright/internal/text"
 )
@@ -68,9 +67,8 @@ func readValue(path string) (string, error) {
 	if len(content) > maxFileBytes {
 		return "", fmt.Errorf("%s is over the limit of %d MiB", path, maxFileBytes>>20)
 	}
-	value := string(text.TrimBOM(content))
-	if !utf8.ValidString(value) || strings.ContainsRune(value, 0) {
-		return "", fmt.Errorf("%s is not text in UTF-8", path)
+	if content, err = text.UTF8(content); err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return strings.TrimRight(strings.ReplaceAll(value, "\r\n", "\n"), "\r\n"), nil
+	return strings.TrimRight(strings.ReplaceAll(string(content), "\r\n", "\n"), "\r\n"), nil
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // The functions that a Plan may still hold, and the name by which
@@ -13,6 +14,10 @@ const (
 	Concat       = "concat"
 	Self         = "SELF"
 )
+
+// InputPrefix starts the argument of a get_secret that stands for the value of a
+// secret input. That value follows, sealed. No secret's name has a colon.
+const InputPrefix = "input:"
 
 // call recognises a run-time function: a map whose only key is a function's name.
 func call(value any) (name string, argument any, ok bool) {
@@ -62,6 +67,11 @@ func ReadsAttribute(value any, node, attribute string) bool {
 
 // Secrets returns the names of the secrets that the plan reads, sorted.
 func (p *Plan) Secrets() []string {
+	return slices.DeleteFunc(p.SecretReferences(), func(name string) bool { return strings.HasPrefix(name, InputPrefix) })
+}
+
+// SecretReferences is Secrets together with the secret inputs.
+func (p *Plan) SecretReferences() []string {
 	names := map[string]bool{}
 	scan := func(value any) {
 		anyCall(value, func(function string, argument any) bool {

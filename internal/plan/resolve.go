@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 const (
@@ -21,6 +22,10 @@ type Lookup struct {
 	// that path. The path starts with the property's name; see At.
 	Attribute func(node string, path []any) (any, error)
 	Secret    func(name string) (string, error)
+	// Input, if set, answers in the place of Secret for a secret input, which may be a number.
+	Input func(reference string) (any, error)
+	// Joined, if set, is told of each concat.
+	Joined func(parts []any, joined string)
 	// Plan, if set, answers with the node's own property where Attribute returns nil.
 	Plan *Plan
 }
@@ -83,7 +88,11 @@ func (r *resolver) apply(function string, argument any, self string) (any, error
 	name, isText := argument.(string)
 	switch {
 	case function == Concat && isList:
-		return Text(list...), nil
+		joined := Text(list...)
+		if r.Joined != nil {
+			r.Joined(list, joined)
+		}
+		return joined, nil
 	case function == GetAttribute && len(list) >= 2:
 		return r.attribute(Text(list[0]), list[1:], self)
 	case function == GetSecret && isText:
@@ -93,6 +102,9 @@ func (r *resolver) apply(function string, argument any, self string) (any, error
 }
 
 func (r *resolver) secret(name string) (any, error) {
+	if r.Input != nil && strings.HasPrefix(name, InputPrefix) {
+		return r.Input(name)
+	}
 	if r.Secret == nil {
 		return nil, fmt.Errorf("get_secret %q: secrets cannot be read here", name)
 	}

@@ -71,7 +71,7 @@ func (e *examination) reviewForPlan(planned *plan.Plan) {
 	_, here := e.Planner.Review(DeploymentID, Incarnation, planned)
 	e.note(&e.warnings, here.Warnings, "")
 	if !e.Assumed {
-		e.note(&e.problems, here.Problems, "")
+		e.note(&e.problems, blueprint.ExplainSealed(planned, here.Problems), "")
 		return
 	}
 	_, anywhere := e.plannerFor(planned).Review(DeploymentID, Incarnation, planned)

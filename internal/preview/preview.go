@@ -11,6 +11,7 @@ import (
 
 	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/internal/blueprint"
+	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/servicetypes"
@@ -30,6 +31,8 @@ type Site struct {
 	Assumed bool
 	// Secrets, unless nil, is asked which secrets exist.
 	Secrets *secrets.Vault
+	// Secrecy says which inputs are secret.
+	Secrecy config.Secrets
 	// Catalog, unless nil, serves imports and knows what its types provide.
 	Catalog *servicetypes.Catalog
 	// Providers, unless nil, are those that homing is previewed against.
@@ -80,7 +83,8 @@ func (s Site) examine(ctx context.Context, source blueprint.Source) (*examinatio
 
 // apply returns nil if the inputs do not fit.
 func (e *examination) apply(inputs blueprint.Inputs) *plan.Plan {
-	planned, warnings, err := e.blueprint.Plan(inputs.Values)
+	masked := blueprint.Secrecy{Covers: e.Secrecy.InputRule(), Seal: func(any) string { return secrets.Mask }}
+	planned, warnings, err := e.blueprint.PlanSealed(inputs.Values, masked)
 	problems, _ := errors.AsType[blueprint.Problems](err)
 	for _, problem := range problems {
 		e.problems = append(e.problems, e.locate.Input(problem, inputs))

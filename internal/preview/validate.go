@@ -25,7 +25,7 @@ func (s Site) Validate(ctx context.Context, request Request) (Verdict, error) {
 		planned = e.reviewWithoutInputs(request.Inputs == nil)
 	} else {
 		findings := e.review(planned)
-		e.note(&e.problems, findings.Problems, "")
+		e.note(&e.problems, blueprint.ExplainSealed(planned, findings.Problems), "")
 		e.note(&e.warnings, findings.Warnings, "")
 	}
 	if len(planned.Nodes) == 0 {

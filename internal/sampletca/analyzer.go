@@ -102,7 +102,7 @@ func (a *analyzer) status() status {
 	}
 	return status{
 		Component:    a.name,
-		ConfigURL:    a.source.url.Redacted(),
+		ConfigURL:    a.source.shown(),
 		Configured:   a.settings != nil,
 		Error:        a.problem,
 		settings:     *current,

@@ -78,6 +78,13 @@ func configURL(getenv func(string) string) (*url.URL, error) {
 	return &url.URL{Scheme: scheme, Host: net.JoinHostPort(host, port), Path: "/service_component_all/" + name}, nil
 }
 
+// shown is the URL without the token that its query may hold.
+func (s source) shown() string {
+	bare := *s.url
+	bare.RawQuery = ""
+	return bare.Redacted()
+}
+
 // fetch waits for a reply other than last, if that has an ETag, and returns last if none comes.
 func (s source) fetch(ctx context.Context, last binding) (binding, error) {
 	timeout, header := fetchTimeout, http.Header{}
@@ -95,6 +102,9 @@ func (s source) fetch(ctx context.Context, last binding) (binding, error) {
 	request.Header = header
 	response, err := s.client.Do(request)
 	if err != nil {
+		if failed, ok := errors.AsType[*url.Error](err); ok {
+			failed.URL = s.shown()
+		}
 		return binding{}, err
 	}
 	defer response.Body.Close()
@@ -110,7 +120,7 @@ func (s source) fetch(ctx context.Context, last binding) (binding, error) {
 	}
 	fetched := binding{etag: response.Header.Get("ETag")}
 	if json.Unmarshal(body, &fetched) != nil || fetched.Config == nil {
-		return binding{}, fmt.Errorf("%s did not answer as /service_component_all does", s.url.Redacted())
+		return binding{}, fmt.Errorf("%s did not answer as /service_component_all does", s.shown())
 	}
 	return fetched, nil
 }

@@ -101,7 +101,7 @@ func (k kvCase) layout() {
 		"tca:policies/items/DCAE.Config_cpu-~": `{"b": 1}`,
 		"tca:policies/items/a/b%20c%2B%C3%A9%3A%25": `[]`,
 	}, k.Dump())
-	assert.True(k.t, k.read("tca").Published)
+	assert.NotZero(k.t, k.read("tca").Mark)
 	assert.NotEmpty(k.t, k.Store.Target())
 	assert.NoError(k.t, k.Store.Ping(k.t.Context()))
 	address, err := k.Store.Locate(k.t.Context(), "tca")
@@ -191,7 +191,7 @@ func (k kvCase) limitedRead() {
 		k.Put("tca:"+key, value)
 	}
 	assert.Equal(k.t, kv.Snapshot{
-		Config: c.Config, Published: true,
+		Config: c.Config, Mark: kv.MarkOf(c.Owner),
 		Extras: []kv.Entry{{Key: "rel", Value: []byte("1")}, {Key: "rels", Value: []byte("2")}},
 	}, k.read("tca", "rels", "rel", "dmaap", "p"))
 }

@@ -100,7 +100,7 @@ func (r *reader) locate(ctx context.Context, service string) (found fact, err er
 
 // narrowed returns what a read of only some keys would, in lists that the caller may change.
 func narrowed(whole kv.Snapshot, only []string) kv.Snapshot {
-	part := kv.Snapshot{Config: whole.Config, Published: whole.Published}
+	part := kv.Snapshot{Config: whole.Config, Mark: whole.Mark}
 	if len(only) == 0 {
 		part.Event, part.Policies = whole.Event, slices.Clone(whole.Policies)
 	}

@@ -35,7 +35,7 @@ func (s site) Check(c runtime.Component) []error {
 	f.mounts(s, c)
 	f.externalCertificate(s, c)
 	f.env(c.Env)
-	f.secretEnv(secretEnv(c))
+	f.secretEnv(secretEnv(c, c.Env))
 	f.ports(c.Ports)
 	if s.nodePorts != (PortRange{}) {
 		for _, port := range s.nodePorts.refused(c.Ports) {

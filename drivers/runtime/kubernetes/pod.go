@@ -54,12 +54,16 @@ func hostname(name string) string {
 	return objectName("", name, "")
 }
 
-func (s site) env(c runtime.Component, caFile string) []corev1.EnvVar {
+func (s site) envValues(c runtime.Component, caFile string) map[string]string {
 	discovery := runtime.Discovery{Host: bindingService, HTTPPort: bindingHTTPPort, HTTPSPort: bindingHTTPSPort, ConsulHost: s.consulHost}
 	values := discovery.Env(c, caFile)
 	delete(values, podIPVariable)
+	return values
+}
 
-	hidden := secretEnv(c)
+func (s site) env(c runtime.Component, caFile string) []corev1.EnvVar {
+	values := s.envValues(c, caFile)
+	hidden := secretEnv(c, values)
 	env := variables(values)
 	for i, variable := range env {
 		if _, isHidden := hidden[variable.Name]; isHidden {

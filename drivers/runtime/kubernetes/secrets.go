@@ -19,7 +19,7 @@ func (s site) secrets(c runtime.Component) (secrets []*corev1.Secret) {
 		})
 	}
 	names := namesOf(c)
-	if hidden := secretEnv(c); len(hidden) > 0 {
+	if hidden := secretEnv(c, s.envValues(c, s.layout(c).caFile)); len(hidden) > 0 {
 		add(names.env, hidden)
 	}
 	if s.usesCertManager(c) {
@@ -32,10 +32,10 @@ func (s site) secrets(c runtime.Component) (secrets []*corev1.Secret) {
 	return secrets
 }
 
-func secretEnv(c runtime.Component) map[string]string {
+func secretEnv(c runtime.Component, env map[string]string) map[string]string {
 	hidden := map[string]string{}
 	for _, name := range c.SecretEnv {
-		if value, set := c.Env[name]; set && name != podIPVariable {
+		if value, set := env[name]; set && name != podIPVariable {
 			hidden[name] = value
 		}
 	}

@@ -34,7 +34,7 @@ func encodeEvent(action, updateID string, at time.Time, count int) ([]byte, erro
 
 // owned sets a key, with the mark of the claim's owner.
 func owned(claim kv.Claim, key string, value []byte) Op {
-	return Op{Set, Record{Key: key, Value: value, Flags: markOf(claim.Owner)}}
+	return Op{Set, Record{Key: key, Value: value, Flags: kv.MarkOf(claim.Owner)}}
 }
 
 func contentOf(c kv.Component) (content, error) {

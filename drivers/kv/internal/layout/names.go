@@ -1,12 +1,12 @@
 package layout
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
 	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/loopwright/loopwright/drivers/kv"
 )
 
 const (
@@ -33,13 +33,4 @@ func itemKey(id string) string {
 	return itemFolder + strings.ReplaceAll(strings.ReplaceAll(url.QueryEscape(id), "+", "%20"), "%2F", "/")
 }
 
-// An owner's mark is markBit over 52 bits of hash. That tells it from the flags
-// that people and other tools set, and survives tools that hold numbers as doubles.
-const markBit = 1 << 52
-
-func markOf(owner string) uint64 {
-	hash := sha256.Sum256([]byte(owner))
-	return markBit | binary.BigEndian.Uint64(hash[:])%markBit
-}
-
-func (r Record) marked() bool { return r.Flags/markBit == 1 }
+func (r Record) marked() bool { return kv.IsMark(r.Flags) }

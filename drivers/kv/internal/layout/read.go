@@ -20,7 +20,9 @@ func (k Keys) Read(ctx context.Context, name string, only ...string) (kv.Snapsho
 	}
 	var snapshot kv.Snapshot
 	if len(held.config.Value) > 0 {
-		snapshot.Config, snapshot.Published = held.config.Value, held.config.marked()
+		if snapshot.Config = held.config.Value; held.config.marked() {
+			snapshot.Mark = held.config.Flags
+		}
 	}
 	for _, record := range held.others {
 		entry := kv.Entry{Key: record.Key[len(name)+1:], Value: record.Value}

@@ -55,7 +55,7 @@ func (k Keys) remove(ctx context.Context, claim kv.Claim) error {
 // claimedBy returns a test for the keys that a claim covers: those with its mark
 // and, once it is confirmed, those with none, unless the name has a new owner.
 func (h holding) claimedBy(claim kv.Claim) func(Record) bool {
-	mark := markOf(claim.Owner)
+	mark := kv.MarkOf(claim.Owner)
 	foreign := func(r Record) bool { return r.marked() && r.Flags != mark }
 	succeeded := h.config.Flags != mark && (foreign(h.config) || slices.ContainsFunc(h.others, foreign))
 	return func(r Record) bool {
