@@ -40,10 +40,12 @@ func (s *server) work(ctx context.Context, group *errgroup.Group) error {
 			return err
 		}
 	}
-	group.Go(func() error { return workers.Run(ctx, temporal, s.steps, options) })
-	group.Go(func() error { workers.Sweep(ctx, temporal, s.store, s.log); return nil })
-	group.Go(func() error { workers.DeliverPolicies(ctx, temporal, s.site.inbox, s.log); return nil })
-	group.Go(func() error { workers.Schedule(ctx, temporal, s.settings, s.log); return nil })
+	s.temporal.onceReady(ctx, group, func() {
+		group.Go(func() error { return workers.Run(ctx, temporal, s.steps, options) })
+		group.Go(func() error { workers.Sweep(ctx, temporal, s.store, s.log); return nil })
+		group.Go(func() error { workers.DeliverPolicies(ctx, temporal, s.site.inbox, s.log); return nil })
+		group.Go(func() error { workers.Schedule(ctx, temporal, s.settings, s.log); return nil })
+	})
 	return nil
 }
 

@@ -8,17 +8,15 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
-	"time"
 
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/server/common/config"
 	sqliteplugin "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
 	schema "go.temporal.io/server/schema/sqlite"
 	"google.golang.org/protobuf/types/known/durationpb"
-)
 
-// retention is how long the Web UI shows a finished workflow. Status URLs do not depend on it.
-const retention = 30 * 24 * time.Hour
+	"github.com/loopwright/loopwright/internal/namespace"
+)
 
 // schemaVersion is what this build's server needs. The server can only create
 // a schema, so when an upgrade of it changes this, its versioned scripts must be
@@ -37,16 +35,16 @@ func ensureDatabase(ctx context.Context, file, keyword string) error {
 	}
 	settings := sqlConfig(draft, "off")
 	settings.ConnectAttributes["synchronous"] = "off"
-	namespace, err := schema.NewNamespaceConfig(clusterName, Namespace, false,
+	only, err := schema.NewNamespaceConfig(clusterName, Namespace, false,
 		map[string]enumspb.IndexedValueType{keyword: enumspb.INDEXED_VALUE_TYPE_KEYWORD})
 	if err != nil {
 		return err
 	}
-	namespace.Detail.Config.Retention = durationpb.New(retention)
+	only.Detail.Config.Retention = durationpb.New(namespace.Retention)
 	if err := schema.SetupSchema(settings); err != nil {
 		return err
 	}
-	if err := schema.CreateNamespaces(settings, namespace); err != nil {
+	if err := schema.CreateNamespaces(settings, only); err != nil {
 		return err
 	}
 	// This write is synchronous, and takes all before it to the disk.

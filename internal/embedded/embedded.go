@@ -33,7 +33,7 @@ const (
 type Options struct {
 	// File is the database, which is created if it does not exist.
 	File string
-	// Listen is where clients connect. The server's other ports are free ones on loopback.
+	// Listen is where clients connect. The server's other ports are free ones on loopback, and so is this one if unset.
 	Listen netip.AddrPort
 	// Keyword is a search attribute that a new database starts with.
 	Keyword string
@@ -92,7 +92,10 @@ func (s *Server) Stop() error {
 
 func serviceAddresses(ctx context.Context, frontend netip.AddrPort) (map[primitives.ServiceName]netip.AddrPort, error) {
 	addresses := map[primitives.ServiceName]netip.AddrPort{primitives.FrontendService: frontend}
-	for _, service := range []primitives.ServiceName{primitives.HistoryService, primitives.MatchingService, primitives.WorkerService} {
+	for _, service := range []primitives.ServiceName{primitives.FrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService} {
+		if addresses[service].IsValid() {
+			continue
+		}
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 		if err != nil {
 			return nil, fmt.Errorf("find a free port for Temporal: %w", err)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
-	"net/url"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
@@ -46,9 +45,4 @@ func (s *Server) UI() (http.Handler, error) {
 	}
 	route.SetRenderRoute(router, "/")
 	return router, nil
-}
-
-// WorkflowPath is a workflow's page in the Web UI.
-func WorkflowPath(id string) string {
-	return "/namespaces/" + Namespace + "/workflows/" + url.QueryEscape(id)
 }
