@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -60,9 +61,19 @@ func importImage(name string, app []byte, entrypoint ...string) error {
 	if err != nil {
 		return err
 	}
+	return importArchive(bytes.NewReader(image))
+}
+
+// ImportImage gives the node the images in an archive from docker save.
+func (c *Cluster) ImportImage(t testing.TB, archive io.Reader) {
+	t.Helper()
+	require.NoError(t, importArchive(archive))
+}
+
+func importArchive(archive io.Reader) error {
 	load := command("ctr", "--namespace=k8s.io", "images", "import", "-")
-	load.Stdin = bytes.NewReader(image)
-	_, err = output(load)
+	load.Stdin = archive
+	_, err := output(load)
 	return err
 }
 
