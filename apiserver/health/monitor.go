@@ -84,6 +84,17 @@ func (m *Monitor) Check(ctx context.Context) Report {
 	return m.lastKnown()
 }
 
+// Answering is Check in the form that metrics need. It leaves out what is still Unknown.
+func (m *Monitor) Answering(ctx context.Context) map[string]bool {
+	answering := map[string]bool{}
+	for name, state := range m.Check(ctx).Checks {
+		if state != Unknown {
+			answering[name] = state == Up
+		}
+	}
+	return answering
+}
+
 // refresh starts the checks that are due. They outlive the caller, since others share them.
 func (m *Monitor) refresh(ctx context.Context) (checked []<-chan struct{}) {
 	m.mutex.Lock()

@@ -9,11 +9,13 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"strconv"
 	"strings"
 
 	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
 
+	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/requestid"
 	"github.com/loopwright/loopwright/internal/text"
 )
@@ -25,6 +27,8 @@ const maxRequestIDRunes = 256
 type Error struct {
 	Status  int    `json:"status"`
 	Message string `json:"message"`
+	// RetryAfter, unless 0, is sent as that header, in seconds.
+	RetryAfter int `json:"-"`
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -40,6 +44,9 @@ func Explain(c *gin.Context, err error) *Error {
 	if public, ok := errors.AsType[*Error](err); ok {
 		return public
 	}
+	if errors.Is(err, database.ErrTooLong) {
+		return Errorf(http.StatusBadRequest, "%v", database.ErrTooLong)
+	}
 	_ = c.Error(err)
 	return Errorf(http.StatusInternalServerError, "internal error; the server's log has the cause under request id %s", RequestID(c))
 }
@@ -49,12 +56,15 @@ func Handle(handler func(*gin.Context) error) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		if err := handler(c); err != nil {
 			public := Explain(c, err)
+			if public.RetryAfter > 0 {
+				c.Header("Retry-After", strconv.Itoa(public.RetryAfter))
+			}
 			c.AbortWithStatusJSON(public.Status, public)
 		}
 	}
 }
 
-// NewRouter returns a router that gives each request an id, logs failures and
+// NewRouter returns a router that gives each request an id, logs requests and
 // survives panics. An escaped slash stays part of its path parameter.
 func NewRouter(log *slog.Logger) *gin.Engine {
 	gin.SetMode(gin.ReleaseMode)
@@ -63,7 +73,7 @@ func NewRouter(log *slog.Logger) *gin.Engine {
 	router.UnescapePathValues = false
 	router.RedirectTrailingSlash = false
 	router.HandleMethodNotAllowed = true
-	router.Use(identify, logFailures(log), Handle(recoverPanic), unescapeParameters)
+	router.Use(identify, logRequests(log), Handle(recoverPanic), unescapeParameters, noteSubject)
 	return router
 }
 
@@ -82,19 +92,6 @@ func identify(c *gin.Context) {
 	c.Header(requestid.ONAPHeader, id)
 	c.Header(requestid.ECOMPHeader, id)
 	c.Header("X-Content-Type-Options", "nosniff")
-}
-
-func logFailures(log *slog.Logger) gin.HandlerFunc {
-	return func(c *gin.Context) {
-		c.Next()
-		if c.Request.Context().Err() != nil {
-			return // the caller hung up, which is no fault of ours
-		}
-		for _, failure := range c.Errors {
-			log.Error("request failed", "method", c.Request.Method, "path", c.Request.URL.Path,
-				"request_id", RequestID(c), "error", failure.Err)
-		}
-	}
 }
 
 func recoverPanic(c *gin.Context) (err error) {
