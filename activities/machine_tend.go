@@ -32,7 +32,7 @@ func (a *Activities) tendMachines(ctx context.Context) (Tally, error) {
 		change, err := a.changeFor(ctx, group)
 		if err == nil && change.Kind != "" {
 			if _, err = a.store.AcceptChange(ctx, change); err == nil {
-				activity.GetLogger(ctx).Info(string(change.Kind)+" accepted", "deployment", group.ID, "reason", change.Reason)
+				activity.GetLogger(ctx).Info(string(change.Kind)+" accepted", "deployment", group.ID, "by", change.Request.By, "reason", change.Reason)
 			}
 		}
 		if _, overtaken := errors.AsType[*store.ConflictError](err); err != nil && !overtaken {
@@ -65,7 +65,7 @@ func (a *Activities) changeFor(ctx context.Context, group fleet.Group) (none sto
 		return none, nil // it has just been uninstalled
 	}
 	dead, vacant, causes, err := a.survey(ctx, group, node.Instances)
-	heal := store.Change{Deployment: group.Deployment, After: operations[0].ID, Request: store.Request{ID: requestid.From(ctx)}}
+	heal := store.Change{Deployment: group.Deployment, After: operations[0].ID, Request: store.Request{ID: requestid.From(ctx), By: store.BySystem}}
 	switch {
 	case err != nil:
 		return none, err

@@ -55,6 +55,8 @@ type Options struct {
 	// WorkflowURL leads to an operation in Temporal's Web UI.
 	WorkflowURL func(store.Operation) string
 	Log         *slog.Logger
+	// Gate is nil if nobody is asked for credentials.
+	Gate *Gate
 	// Observe sees every request first.
 	Observe []gin.HandlerFunc
 	// Parts are further APIs.
@@ -88,7 +90,7 @@ func OnlyParts(options Options) http.Handler {
 func emptyRouter(o Options) *gin.Engine {
 	router := web.NewRouter(o.Log)
 	router.Use(o.Observe...)
-	router.Use(func(c *gin.Context) { c.Header("Cache-Control", "no-store") })
+	router.Use(func(c *gin.Context) { c.Header("Cache-Control", "no-store") }, web.Handle(o.Gate.check))
 	return router
 }
 
@@ -132,5 +134,5 @@ func newRouter(o Options) (*gin.Engine, error) {
 	router.NoMethod(web.Handle(func(c *gin.Context) error {
 		return web.Errorf(http.StatusMethodNotAllowed, "this route takes %s", c.Writer.Header().Get("Allow"))
 	}))
-	return router, describe(router, descriptions)
+	return router, describe(router, descriptions, o.Gate != nil)
 }

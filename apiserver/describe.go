@@ -32,7 +32,7 @@ type document struct {
 }
 
 // describe serves the APIs' descriptions as one.
-func describe(router gin.IRouter, parts [][]byte) error {
+func describe(router gin.IRouter, parts [][]byte, gated bool) error {
 	var whole document
 	if err := yaml.Unmarshal(ownDescription, &whole); err != nil {
 		return err
@@ -46,6 +46,7 @@ func describe(router gin.IRouter, parts [][]byte) error {
 			return err
 		}
 	}
+	describeAccess(whole, gated)
 	asJSON, jsonErr := json.Marshal(whole)
 	asYAML, yamlErr := yaml.Marshal(whole)
 	page, pageErr := listRoutes(whole)

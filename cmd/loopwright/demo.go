@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -52,6 +53,10 @@ func demoCommand() *cobra.Command {
 			if err := equip(&settings); err != nil {
 				return err
 			}
+			access, err := admitDemo(&settings)
+			if err != nil {
+				return err
+			}
 			if flags.dataDir == "" {
 				// Demos on different ports can then run side by side.
 				_, port, _ := net.SplitHostPort(flags.listen)
@@ -62,7 +67,7 @@ func demoCommand() *cobra.Command {
 			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 			return runServer(cmd.Context(), flags, settings, log, func(ctx context.Context, l *listeners) error {
 				return demo.Run(ctx, example, demo.Options{
-					API: l.url(l.api), ConfigBinding: l.url(l.cbs), UI: l.url(l.ui),
+					API: l.url(l.api), Access: access, ConfigBinding: l.url(cmp.Or(l.cbs, l.cbsTLS)), UI: l.url(l.ui),
 					DataDir: flags.dataDir, Exit: exit, Out: cmd.OutOrStdout(),
 				})
 			})

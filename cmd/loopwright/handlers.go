@@ -6,13 +6,13 @@ import (
 	"crypto/tls"
 	"net"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/apiserver"
 	"github.com/loopwright/loopwright/apiserver/machines"
 	"github.com/loopwright/loopwright/internal/admission"
+	"github.com/loopwright/loopwright/internal/certs"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/fleet"
 	"github.com/loopwright/loopwright/internal/store"
@@ -21,47 +21,58 @@ import (
 
 // handlers says what each listener serves.
 func (s *server) handlers() (map[net.Listener]http.Handler, error) {
-	hosts := slices.Clone(s.settings.API.AllowedHosts)
-	if public, err := url.Parse(s.settings.API.PublicURL); err == nil {
-		hosts = append(hosts, public.Hostname())
-	}
 	l, handlers := s.listeners, map[net.Listener]http.Handler{}
+	l.warnOfExposure(s.settings, s.log)
+	front, err := s.newFront()
+	if err != nil {
+		return nil, err
+	}
 	if l.api != nil {
-		api, err := s.api()
+		api, err := s.api(front.gate)
 		if err != nil {
 			return nil, err
 		}
-		handlers[l.api] = apiserver.Guard(api, hosts)
+		handlers[front.encrypt(l.api)] = front.guard(api)
 	}
 	if l.ui != nil {
 		ui, err := s.temporal.ui()
 		if err != nil {
 			return nil, err
 		}
-		handlers[l.ui] = apiserver.Guard(ui, hosts)
+		handlers[front.encrypt(l.ui)] = front.guard(front.gate.Protect(ui))
 	}
 	if l.cbsTLS != nil {
+		certificate, err := s.bindingCertificate()
+		if err != nil {
+			return nil, err
+		}
 		cbs := apiserver.Guard(s.configBinding(), s.binding.hosts)
-		handlers[l.cbs] = cbs
-		handlers[tls.NewListener(l.cbsTLS, &tls.Config{Certificates: []tls.Certificate{s.binding.Certificate}})] = cbs
+		handlers[tls.NewListener(l.cbsTLS, certificate)] = cbs
+		if l.cbs != nil {
+			handlers[l.cbs] = cbs
+		}
 	}
 	return handlers, nil
 }
 
-func (s *server) api() (http.Handler, error) {
-	if s.flags.worker {
-		return apiserver.OnlyParts(apiserver.Options{Log: s.log, Observe: s.telemetry.middleware(), Parts: s.healthRoutes()}), nil
+func (s *server) bindingCertificate() (*tls.Config, error) {
+	if given := s.settings.ConfigBinding; given.CertFile != "" {
+		return certs.Serving("config_binding", given.CertFile, given.KeyFile, s.log)
 	}
-	return apiserver.New(s.apiOptions())
+	return &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{s.binding.Certificate}}, nil
+}
+
+func (s *server) api(gate *apiserver.Gate) (http.Handler, error) {
+	if s.flags.worker {
+		return apiserver.OnlyParts(apiserver.Options{Log: s.log, Gate: gate, Observe: s.telemetry.middleware(), Parts: s.healthRoutes()}), nil
+	}
+	options := s.apiOptions()
+	options.Gate = gate
+	return apiserver.New(options)
 }
 
 func (s *server) apiOptions() apiserver.Options {
-	desk := &admission.Desk{
-		Store: s.store, Inventory: s.site.Inventory, Secrets: s.site.Secrets, Reviewer: s.steps, Log: s.log, Settings: s.settings,
-		Start: func(ctx context.Context, o store.Operation) error {
-			return workflows.Start(ctx, s.temporal.client, activities.Identify(o))
-		},
-	}
+	desk := s.newDesk()
 	return apiserver.Options{
 		Desk: desk, Planner: s.steps.Planner, Policies: s.site.Policies, Delivery: s.site.inbox, Catalog: s.site.catalog,
 		Controllers: s.site.Controllers, PublicURL: s.settings.API.PublicURL, Log: s.log, Checks: s.checks(),

@@ -21,6 +21,10 @@ const (
 	standardCBSPort = 10000
 	tlsPortOffset   = 443
 
+	// listenerOff, as --cbs-listen, leaves config binding only its HTTPS listener.
+	listenerOff  = "off"
+	needsAddress = "needs a host and port of this machine, such as 127.0.0.1:8080"
+
 	drainTimeout = 3 * time.Second
 )
 
@@ -28,47 +32,70 @@ const (
 // A worker has at most api, and there is no ui or temporal with an external Temporal.
 type listeners struct {
 	api, cbs, cbsTLS, ui, temporal net.Listener
+	// secure is set if api and ui speak HTTPS.
+	secure bool
 }
 
 func listen(ctx context.Context, flags serverFlags, settings config.Config) (*listeners, error) {
-	componentsUseTLS := settings.ConfigBinding.ComponentsUseTLS
-	var problems []error
-	bind := func(flag, address string) net.Listener {
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-		switch {
-		case errors.Is(err, syscall.EADDRINUSE):
-			problems = append(problems, fmt.Errorf("%s is already in use: stop what is there, or choose another address with %s", address, flag))
-		case err != nil || address == "":
-			problems = append(problems, fmt.Errorf("%s needs a host and port of this machine, such as 127.0.0.1:8080: %w", flag, cmp.Or(err, errors.New("it is empty"))))
-		}
-		return listener
-	}
-	l := &listeners{}
+	l, b := &listeners{secure: settings.TLS != nil}, &binder{}
 	if !flags.worker || flags.listen != "" {
-		l.api = bind("--listen", flags.listen)
+		l.api = b.bind(ctx, "--listen", flags.listen)
 	}
 	if !flags.worker {
-		l.cbs = bind("--cbs-listen", flags.cbsListen)
+		l.cbs, l.cbsTLS = b.bindConfigBinding(ctx, flags, settings.ConfigBinding)
 	}
 	if !flags.worker && settings.Temporal == nil {
-		l.ui, l.temporal = bind("--ui-listen", flags.uiListen), bind("--temporal-listen", flags.temporalListen)
+		l.ui, l.temporal = b.bind(ctx, "--ui-listen", flags.uiListen), b.bind(ctx, "--temporal-listen", flags.temporalListen)
 	}
-	if !flags.worker && flags.cbsTLSListen != "" {
-		l.cbsTLS = bind("--cbs-tls-listen", flags.cbsTLSListen)
-	} else if l.cbs != nil {
-		// The same at every start, since running components hold it. Where none can, any port will do.
-		cbs := addressOf(l.cbs)
-		beside := net.JoinHostPort(cbs.Addr().String(), strconv.Itoa(int(cbs.Port())+tlsPortOffset))
-		if l.cbsTLS = bind("--cbs-tls-listen", beside); l.cbsTLS == nil && !componentsUseTLS && cbs.Port() != standardCBSPort {
-			problems = problems[:len(problems)-1]
-			l.cbsTLS = bind("--cbs-tls-listen", netip.AddrPortFrom(cbs.Addr(), 0).String())
-		}
+	if !flags.noAuth {
+		b.problems = append(b.problems, l.unprotected(settings))
 	}
-	if len(problems) > 0 {
+	if err := errors.Join(b.problems...); err != nil {
 		l.Close()
-		return nil, errors.Join(problems...)
+		return nil, err
 	}
 	return l, nil
+}
+
+// binder collects the problems of all listeners, so that they are reported at once.
+type binder struct{ problems []error }
+
+func (b *binder) bind(ctx context.Context, flag, address string) net.Listener {
+	if address == "" {
+		b.problems = append(b.problems, fmt.Errorf("%s %s: it is empty", flag, needsAddress))
+		return nil
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		b.problems = append(b.problems, fmt.Errorf("%s is already in use: stop what is there, or choose another address with %s", address, flag))
+	} else if err != nil {
+		b.problems = append(b.problems, fmt.Errorf("%s %s: %w", flag, needsAddress, err))
+	}
+	return listener
+}
+
+func (b *binder) bindConfigBinding(ctx context.Context, flags serverFlags, settings config.Binding) (plain, secure net.Listener) {
+	const secureFlag = "--cbs-tls-listen"
+	if flags.cbsListen == listenerOff {
+		if !settings.ComponentsUseTLS {
+			b.problems = append(b.problems, errors.New("--cbs-listen off leaves components only HTTPS: set config_binding.components_use_tls"))
+		}
+		return nil, b.bind(ctx, secureFlag, cmp.Or(flags.cbsTLSListen, "127.0.0.1:"+strconv.Itoa(standardCBSPort+tlsPortOffset)))
+	}
+	plain = b.bind(ctx, "--cbs-listen", flags.cbsListen)
+	if flags.cbsTLSListen != "" {
+		return plain, b.bind(ctx, secureFlag, flags.cbsTLSListen)
+	} else if plain == nil {
+		return nil, nil
+	}
+	// The same at every start, since running components hold it. Where none can, any port will do.
+	at := addressOf(plain)
+	beside := net.JoinHostPort(at.Addr().String(), strconv.Itoa(int(at.Port())+tlsPortOffset))
+	if secure = b.bind(ctx, secureFlag, beside); secure == nil && !settings.ComponentsUseTLS && at.Port() != standardCBSPort {
+		b.problems = b.problems[:len(b.problems)-1]
+		secure = b.bind(ctx, secureFlag, netip.AddrPortFrom(at.Addr(), 0).String())
+	}
+	return plain, secure
 }
 
 func (l *listeners) Close() {
@@ -96,6 +123,9 @@ func localAddress(listener net.Listener) netip.AddrPort {
 func (l *listeners) url(listener net.Listener) string {
 	if listener == nil {
 		return ""
+	}
+	if listener == l.cbsTLS || l.secure && listener != l.cbs {
+		return "https://" + localAddress(listener).String()
 	}
 	return "http://" + localAddress(listener).String()
 }

@@ -4,6 +4,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"encoding/json"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/loopwright/loopwright/drivers/inventory"
+	"github.com/loopwright/loopwright/internal/auth"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
@@ -21,6 +23,7 @@ import (
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/servicetypes"
 	"github.com/loopwright/loopwright/internal/store"
+	"github.com/loopwright/loopwright/internal/telemetry"
 )
 
 // startPatience bounds how long a caller waits on Temporal. The sweeper starts what this could not.
@@ -101,7 +104,7 @@ func (d *Desk) Install(ctx context.Context, order Order) (store.Operation, error
 	if err != nil {
 		return store.Operation{}, err
 	}
-	deployment.Request = request
+	deployment.Request, deployment.MaxPending = request, d.Settings.Workers.MaxPendingOperations
 	o, err := d.Store.AcceptInstall(ctx, deployment)
 	if err != nil {
 		return o, asRefusal(err)
@@ -125,7 +128,10 @@ func (d *Desk) furtherProblems(ctx context.Context, order Order) string {
 // Uninstall accepts a request to remove a deployment, whatever state it is in,
 // unless others have a share of it.
 func (d *Desk) Uninstall(ctx context.Context, deploymentID string) (store.Operation, error) {
-	o, err := d.Store.AcceptUninstall(ctx, deploymentID, store.Request{ID: requestid.From(ctx)})
+	if err := CheckCaller(ctx, deploymentID); err != nil {
+		return store.Operation{}, err
+	}
+	o, err := d.Store.AcceptUninstall(ctx, deploymentID, requestOf(ctx, ""))
 	if errors.Is(err, store.ErrNotFound) {
 		return o, refuse(Unknown, "No deployment with ID %s", deploymentID)
 	} else if err != nil {
@@ -143,15 +149,21 @@ func (d *Desk) identify(ctx context.Context, order Order) (store.Request, error)
 	}
 	canonical, err := json.Marshal([]any{order.ServiceTypeID, order.Inputs})
 	digest := d.Secrets.Derive("request", string(canonical))
-	return store.Request{ID: requestid.From(ctx), Digest: hex.EncodeToString(digest)}, err
+	return requestOf(ctx, hex.EncodeToString(digest)), err
+}
+
+// requestOf describes the call that ctx belongs to. One that came through no API is the system's own.
+func requestOf(ctx context.Context, digest string) store.Request {
+	return store.Request{ID: requestid.From(ctx), Digest: digest, By: cmp.Or(auth.From(ctx).Name, store.BySystem)}
 }
 
 func (d *Desk) begin(ctx context.Context, o store.Operation) {
+	telemetry.Note(ctx, o.DeploymentID, o.ID)
 	if o.Status != store.Processing {
 		return
 	}
-	log := d.Log.With("deployment", o.DeploymentID, "operation", o.ID, "request_id", o.Request.ID)
-	log.Info(string(o.Kind) + " accepted")
+	log := d.Log.With(telemetry.IDs{Request: o.Request.ID, Deployment: o.DeploymentID, Operation: o.ID}.Pairs(ctx)...)
+	log.Info(string(o.Kind)+" accepted", "by", o.Request.By)
 	for _, warning := range o.Warnings {
 		log.Warn(warning)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
-	"github.com/loopwright/loopwright/internal/requestid"
 	"github.com/loopwright/loopwright/internal/store"
 )
 
@@ -26,6 +25,9 @@ var ErrNoChange = errors.New("the node has that many machines already")
 
 // Resize accepts a request to scale out or in, or returns the operation of which it is a retry.
 func (d *Desk) Resize(ctx context.Context, r Resize) (store.Operation, error) {
+	if err := CheckCaller(ctx, r.DeploymentID); err != nil {
+		return store.Operation{}, err
+	}
 	last, err := d.Store.LastOperation(ctx, r.DeploymentID)
 	if err == nil && r.request(ctx).Repeats(last.Request) {
 		return last, nil
@@ -33,6 +35,9 @@ func (d *Desk) Resize(ctx context.Context, r Resize) (store.Operation, error) {
 		return store.Operation{}, err
 	}
 	change, err := r.Plan(ctx, d.Store, d.Reviewer, last)
+	if err == nil && change.Kind == store.ScaleOut {
+		err = d.checkLoad(ctx)
+	}
 	if err != nil {
 		return store.Operation{}, err
 	}
@@ -45,7 +50,7 @@ func (d *Desk) Resize(ctx context.Context, r Resize) (store.Operation, error) {
 }
 
 func (r Resize) request(ctx context.Context) store.Request {
-	return store.Request{ID: requestid.From(ctx), Digest: fmt.Sprintf("%d of %s", r.Machines, r.Node)}
+	return requestOf(ctx, fmt.Sprintf("%d of %s", r.Machines, r.Node))
 }
 
 // Plan works out the change, as of the deployment's last operation. The machines

@@ -1,4 +1,5 @@
-// Package apiclient makes the HTTP client with which commands call a Loopwright server.
+// Package apiclient gives commands what they need to call a Loopwright server: the bearer token
+// in LOOPWRIGHT_TOKEN, and the authorities in LOOPWRIGHT_CA_FILE in place of the system's.
 package apiclient
 
 import (
@@ -9,6 +10,8 @@ import (
 	"os"
 	"strings"
 	"unicode"
+
+	"github.com/loopwright/loopwright/internal/text"
 )
 
 const (
@@ -16,42 +19,59 @@ const (
 	caVariable    = "LOOPWRIGHT_CA_FILE"
 )
 
-// New returns a client that sends LOOPWRIGHT_TOKEN as a bearer token, and trusts the
-// authorities in LOOPWRIGHT_CA_FILE in place of the system's. Either may be unset.
-// A redirect is returned, not followed. The client has no timeout: use a context.
-func New() (*http.Client, error) {
-	token := strings.TrimSpace(strings.TrimPrefix(os.Getenv(tokenVariable), "\ufeff"))
+// Access is what the environment says. A member is zero if its variable is unset.
+type Access struct {
+	// Authorization is the value of that header.
+	Authorization string
+	TLS           *tls.Config
+}
+
+// FromEnvironment is for a caller with a client of its own, which must follow no redirects.
+func FromEnvironment() (access Access, err error) {
+	token := strings.TrimSpace(string(text.TrimBOM([]byte(os.Getenv(tokenVariable)))))
 	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
-		return nil, fmt.Errorf("%s must be the token alone, on one line and without spaces", tokenVariable)
+		return access, fmt.Errorf("%s must be the token alone, on one line and without spaces", tokenVariable)
+	} else if token != "" {
+		access.Authorization = "Bearer " + token
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
 	if file := os.Getenv(caVariable); file != "" {
 		content, err := os.ReadFile(file)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", caVariable, err)
+			return access, fmt.Errorf("%s: %w", caVariable, err)
 		}
-		roots := x509.NewCertPool()
-		if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(content), "\ufeff"))) {
-			return nil, fmt.Errorf("%s: %s holds no PEM certificate", caVariable, file)
+		access.TLS = &tls.Config{RootCAs: x509.NewCertPool()}
+		if !access.TLS.RootCAs.AppendCertsFromPEM(text.TrimBOM(content)) {
+			return access, fmt.Errorf("%s: %s holds no PEM certificate", caVariable, file)
 		}
-		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
+	return access, nil
+}
+
+// New returns a client with the environment's Access. A redirect is returned,
+// not followed. The client has no timeout: use a context.
+func New() (*http.Client, error) {
+	access, err := FromEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig = access.TLS
 	return &http.Client{
-		Transport:     bearer{token, transport},
+		Transport:     authorizing{access.Authorization, transport},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}, nil
 }
 
-type bearer struct {
-	token string
-	next  http.RoundTripper
+type authorizing struct {
+	header string
+	next   http.RoundTripper
 }
 
-func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
+func (a authorizing) RoundTrip(r *http.Request) (*http.Response, error) {
 	// A request that has a Response comes from a redirect, should a caller choose to follow them.
-	if b.token != "" && r.Response == nil && r.Header.Get("Authorization") == "" {
+	if a.header != "" && r.Response == nil && r.Header.Get("Authorization") == "" {
 		r = r.Clone(r.Context())
-		r.Header.Set("Authorization", "Bearer "+b.token)
+		r.Header.Set("Authorization", a.header)
 	}
-	return b.next.RoundTrip(r)
+	return a.next.RoundTrip(r)
 }

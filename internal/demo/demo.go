@@ -34,6 +34,8 @@ type Options struct {
 	ConfigBinding string
 	UI            string
 	DataDir       string
+	// Access has the credentials and the trust that calls to API need, if any.
+	Access outbound.Endpoint
 	// Exit ends the demo after the example. Otherwise it lasts until its context ends.
 	Exit bool
 	Out  io.Writer
@@ -54,7 +56,8 @@ type demo struct {
 
 // Run plays an example. However it ends, it uninstalls what it installed.
 func Run(ctx context.Context, example Example, options Options) error {
-	d := &demo{Options: options, example: example, api: outbound.New("Loopwright", outbound.Endpoint{URL: options.API})}
+	options.Access.URL = options.API
+	d := &demo{Options: options, example: example, api: outbound.New("Loopwright", options.Access)}
 	d.say("Loopwright is up, with an embedded Temporal server. Its state is in %s", d.DataDir)
 	err := d.play(ctx)
 	if err == nil && !d.Exit {

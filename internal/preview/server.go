@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/loopwright/loopwright/internal/apiclient"
 	"github.com/loopwright/loopwright/internal/blueprint"
 	"github.com/loopwright/loopwright/internal/outbound"
 )
@@ -17,14 +18,22 @@ import (
 // Server asks a running Loopwright what its Site would answer.
 type Server struct{ client *outbound.Client }
 
-// NewServer takes the URL of the main listener. A user and password in it are sent as basic authentication.
+// NewServer takes the URL of the main listener. A user and password in it are sent as basic authentication,
+// in place of the environment's token.
 func NewServer(base string) (Server, error) {
 	u, err := url.Parse(base)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.RawQuery != "" || u.Fragment != "" {
 		return Server{}, errors.New("the server must be given as a URL, such as http://127.0.0.1:8080")
 	}
-	endpoint := outbound.Endpoint{Username: u.User.Username(), Timeout: 2 * time.Minute}
+	access, err := apiclient.FromEnvironment()
+	if err != nil {
+		return Server{}, err
+	}
+	endpoint := outbound.Endpoint{Username: u.User.Username(), TLS: access.TLS, Timeout: 2 * time.Minute}
 	endpoint.Password, _ = u.User.Password()
+	if endpoint.Username == "" && access.Authorization != "" {
+		endpoint.Headers = map[string]string{"Authorization": access.Authorization}
+	}
 	u.User = nil
 	endpoint.URL = u.String()
 	return Server{outbound.New("the server", endpoint)}, nil
@@ -58,6 +67,9 @@ func (s Server) ask(ctx context.Context, route string, request Request) (answer 
 	reply, err := s.client.Do(ctx, http.MethodPost, route, question)
 	if err != nil {
 		return answer, err
+	}
+	if reply.Status == http.StatusUnauthorized {
+		return answer, fmt.Errorf("%w; set LOOPWRIGHT_TOKEN to a token that it accepts", reply.Err())
 	}
 	if err := reply.Err(); err != nil && reply.Status != http.StatusUnprocessableEntity {
 		return answer, err
