@@ -37,11 +37,13 @@ func anyName() configbinding.Access {
 	return configbinding.Access{Others: []string{"*"}, Publisher: func(context.Context, string) (string, error) { return "", nil }}
 }
 
-func serveStore(t *testing.T, store kv.Store) service {
+func serveStore(t *testing.T, store kv.Store) service { return serveWith(t, store, anyName()) }
+
+func serveWith(t *testing.T, store kv.Store, access configbinding.Access) service {
 	description, err := os.ReadFile("openapi.yaml")
 	require.NoError(t, err)
 	log := &bytes.Buffer{}
-	router := configbinding.New(store, anyName(), slog.New(slog.NewTextHandler(log, nil))).(*gin.Engine)
+	router := configbinding.New(store, access, slog.New(slog.NewTextHandler(log, nil))).(*gin.Engine)
 	return service{Client: apitest.New(t, router, description), t: t, store: store, log: log}
 }
 
@@ -58,7 +60,7 @@ func serveKeys(t *testing.T, keys ...string) service {
 
 func (s service) put(key, value string) {
 	component, _, _ := strings.Cut(key, ":")
-	_, err := s.db.Exec(s.t.Context(), "REPLACE INTO kv_entries VALUES ($1, $2, $3, 0, 1)", component, key, value)
+	_, err := s.db.Exec(s.t.Context(), "INSERT INTO kv_entries VALUES ($1, $2, $3, 0, 1) ON CONFLICT (component, key) DO UPDATE SET value = $3, flags = 0, version = 1", component, key, value)
 	require.NoError(s.t, err)
 }
 

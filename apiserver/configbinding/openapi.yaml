@@ -1,7 +1,7 @@
 openapi: 3.0.3
 info:
   title: Loopwright config binding
-  description: Serves components their configuration and policies. It has a listener of its own and asks for no credentials.
+  description: Serves components their configuration and policies. It has a listener of its own and asks for no credentials, unless config_binding.require_token is set.
   version: "1"
   license: {name: Apache-2.0}
 paths:
@@ -14,6 +14,7 @@ paths:
         - $ref: "#/components/parameters/ifNoneMatch"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/prefer"
+        - $ref: "#/components/parameters/token"
       responses:
         "200":
           description: The configuration, which may be any JSON.
@@ -27,6 +28,7 @@ paths:
               schema: {$ref: "#/components/schemas/Value"}
         "304": {$ref: "#/components/responses/unmodified"}
         "400": {$ref: "#/components/responses/refused"}
+        "401": {$ref: "#/components/responses/unauthorized"}
         "404": {$ref: "#/components/responses/absent"}
         "500": {$ref: "#/components/responses/failure"}
   /service_component_all/{name}:
@@ -38,6 +40,7 @@ paths:
         - $ref: "#/components/parameters/ifNoneMatch"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/prefer"
+        - $ref: "#/components/parameters/token"
       responses:
         "200":
           description: Only the configuration has its templates resolved.
@@ -51,6 +54,7 @@ paths:
               schema: {$ref: "#/components/schemas/Everything"}
         "304": {$ref: "#/components/responses/unmodified"}
         "400": {$ref: "#/components/responses/refused"}
+        "401": {$ref: "#/components/responses/unauthorized"}
         "404": {$ref: "#/components/responses/absent"}
         "500": {$ref: "#/components/responses/failure"}
   /{key}/{name}:
@@ -67,6 +71,7 @@ paths:
         - $ref: "#/components/parameters/ifNoneMatch"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/prefer"
+        - $ref: "#/components/parameters/token"
       responses:
         "200":
           description: The value.
@@ -79,6 +84,7 @@ paths:
               schema: {$ref: "#/components/schemas/Value"}
         "304": {$ref: "#/components/responses/unmodified"}
         "400": {$ref: "#/components/responses/refused"}
+        "401": {$ref: "#/components/responses/unauthorized"}
         "404": {$ref: "#/components/responses/absent"}
         "500": {$ref: "#/components/responses/failure"}
   /healthcheck:
@@ -125,6 +131,11 @@ components:
         With If-None-Match, how long to hold the request until the reply differs: seconds, or a duration such as 30s.
         More than 5 minutes counts as 5 minutes.
       schema: {type: string}
+    token:
+      name: token
+      in: query
+      description: With config_binding.require_token, the component's CBS_TOKEN, unless that is sent as a Bearer token.
+      schema: {type: string}
     prefer:
       name: Prefer
       in: header
@@ -153,6 +164,11 @@ components:
         X-Stale-Seconds: {$ref: "#/components/headers/stale"}
     refused:
       description: The wait is no duration, or the key is policies, which only /service_component_all serves.
+      content:
+        text/plain:
+          schema: {type: string}
+    unauthorized:
+      description: Tokens are required, and the request does not have that of the component which now holds the name.
       content:
         text/plain:
           schema: {type: string}

@@ -60,7 +60,10 @@ func (s *site) legacySource(engine, socket config.Endpoint) (_ policy.Source, er
 		if socket.URL, err = legacy.NotificationsURL(engine.URL); err != nil {
 			return nil, err
 		}
-		socket.CAFile = cmp.Or(socket.CAFile, engine.CAFile)
+		socket.CAFile, socket.Timeout = cmp.Or(socket.CAFile, engine.CAFile), cmp.Or(socket.Timeout, engine.Timeout)
+		if socket.CertFile == "" {
+			socket.CertFile, socket.KeyFile = engine.CertFile, engine.KeyFile
+		}
 		if socket.Username == "" {
 			socket.Username, socket.Password = engine.Username, engine.Password
 		}

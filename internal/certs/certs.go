@@ -28,13 +28,17 @@ type Bundle struct {
 // Ensure issues a new server certificate for names, which are DNS names and IP
 // addresses. The authority is created in dir the first time, and kept after that.
 func Ensure(dir string, names []string) (Bundle, error) {
-	template, err := serverTemplate(names)
-	if err != nil {
-		return Bundle{}, fmt.Errorf("issue a server certificate: %w", err)
-	}
 	ca, err := openAuthority(dir)
 	if err != nil {
 		return Bundle{}, fmt.Errorf("open the certificate authority in %s: %w", dir, err)
+	}
+	return ca.bundle(names)
+}
+
+func (ca authority) bundle(names []string) (Bundle, error) {
+	template, err := serverTemplate(names)
+	if err != nil {
+		return Bundle{}, fmt.Errorf("issue a server certificate: %w", err)
 	}
 	// Nothing renews it while the server runs, and its key never leaves memory.
 	template.NotAfter = ca.Leaf.NotAfter

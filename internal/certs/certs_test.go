@@ -22,6 +22,21 @@ func ensure(t *testing.T, dir string, names ...string) certs.Bundle {
 	return bundle
 }
 
+func derive(t *testing.T, seed string) certs.Bundle {
+	t.Helper()
+	bundle, err := certs.Derive(t.TempDir(), []byte(seed), []string{"localhost"})
+	require.NoError(t, err)
+	return bundle
+}
+
+func TestTheSameSeedGivesTheSameAuthority(t *testing.T) {
+	one, another := derive(t, "seed"), derive(t, "seed")
+	assert.Equal(t, one.CAPEM, another.CAPEM)
+	require.NoError(t, verify(t, another, "localhost"))
+	one.Certificate = derive(t, "other seed").Certificate
+	assert.Error(t, verify(t, one, "localhost"))
+}
+
 func verify(t *testing.T, bundle certs.Bundle, name string) error {
 	t.Helper()
 	trusted, err := os.ReadFile(bundle.CAFile)
@@ -47,7 +62,7 @@ func TestOpenSSLAcceptsItInStrictMode(t *testing.T) {
 	if err != nil {
 		t.Skip("openssl is not on PATH")
 	}
-	bundle, file := ensure(t, t.TempDir()), filepath.Join(t.TempDir(), "server.pem")
+	bundle, file := derive(t, "seed"), filepath.Join(t.TempDir(), "server.pem")
 	require.NoError(t, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: bundle.Certificate.Leaf.Raw}), 0o600))
 	output, err := exec.CommandContext(t.Context(), openssl, "verify", "-x509_strict", "-auth_level", "2", "-purpose", "sslserver",
 		"-verify_hostname", "localhost", "-CAfile", bundle.CAFile, file).CombinedOutput()

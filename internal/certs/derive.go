@@ -15,29 +15,24 @@ import (
 )
 
 // Derive is Ensure with an authority that follows from a secret seed, so that every
-// process with that seed has the same one, byte for byte. Only its certificate is written to dir.
+// process with that seed has the same one, byte for byte. Only its certificate
+// is written to dir, which must be this process's alone.
 func Derive(dir string, seed []byte, names []string) (Bundle, error) {
-	template, err := serverTemplate(names)
-	if err != nil {
-		return Bundle{}, fmt.Errorf("issue a server certificate: %w", err)
-	}
-	ca, err := deriveAuthority(seed)
+	pair, err := deriveAuthority(seed)
 	if err != nil {
 		return Bundle{}, fmt.Errorf("make the certificate authority: %w", err)
 	}
-	// Nothing renews it while the server runs, and its key never leaves memory.
-	template.NotAfter = ca.Leaf.NotAfter
-	bundle := Bundle{CAPEM: certificatePEM(ca)}
-	if bundle.Certificate, err = issue(template, &ca); err != nil {
-		return Bundle{}, fmt.Errorf("issue a server certificate: %w", err)
-	}
-	if bundle.CAFile, err = filepath.Abs(filepath.Join(dir, publicName)); err != nil {
+	ca := authority{Certificate: pair, publicPEM: certificatePEM(pair)}
+	if ca.publicFile, err = filepath.Abs(filepath.Join(dir, publicName)); err != nil {
 		return Bundle{}, err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return Bundle{}, err
 	}
-	return bundle, writeAtomically(bundle.CAFile, bundle.CAPEM, 0o644)
+	if err := writeAtomically(ca.publicFile, ca.publicPEM, 0o644); err != nil {
+		return Bundle{}, err
+	}
+	return ca.bundle(names)
 }
 
 func deriveAuthority(seed []byte) (tls.Certificate, error) {

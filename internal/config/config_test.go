@@ -82,7 +82,7 @@ func TestRelativePathsCountFromTheFile(t *testing.T) {
 func TestEveryProblemIsNamedAndNoValueQuoted(t *testing.T) {
 	for content, want := range map[string][]string{
 		"consol: {}\noperations:\n  max_wait: 30\n  attempts: hunter2\nkubernetes:\napi: {allowed_hosts: hunter2}": {
-			"site.yaml:1:1: unknown key consol; the keys here are api, clouds, config_binding, consul,",
+			"site.yaml:1:1: unknown key consol; the keys here are api, auth, clouds, config_binding, consul,",
 			"site.yaml:3:13: operations.max_wait must be a time with its unit",
 			"operations.attempts must be a whole number", "kubernetes is empty", "api.allowed_hosts must be a list",
 		},

@@ -87,6 +87,16 @@ func TestRenderShowsEveryObjectAndNoSecret(t *testing.T) {
 	}`, encode(t, objects["app-cert"].Object["spec"]))
 }
 
+func TestTheBindingTokenComesFromASecret(t *testing.T) {
+	c := component("app")
+	c.Env = map[string]string{}
+	c.SetToken("hunter2")
+	rendered := encode(t, newPlanner(t, kubernetes.Options{}).Render(c))
+	assert.NotContains(t, rendered, "hunter2")
+	assert.Contains(t, rendered, `{"name":"CBS_CONFIG_URL","valueFrom":{"secretKeyRef":{"key":"CBS_CONFIG_URL"`)
+	assert.Contains(t, rendered, `"CBS_CONFIG_URL":`, "the Secret has that key")
+}
+
 func TestPEMCertificateNeedsNoPassword(t *testing.T) {
 	c := component("app")
 	c.CertDirectory, c.AddOns.ExternalCertificate = "/c", external("/c", "PEM")

@@ -26,22 +26,33 @@ const patience = time.Minute
 // when the test ends. It skips the test if Consul is not installed.
 func Start(t testing.TB) string {
 	t.Helper()
-	return start(t, "")
+	return start(t, "", "")
 }
 
 // StartWithACL is Start for a Consul that denies everything without the token.
 func StartWithACL(t testing.TB, token string) string {
 	t.Helper()
-	return start(t, token)
+	return start(t, token, "")
 }
 
-func start(t testing.TB, token string) string {
+// StartWithTLS is StartWithACL for HTTPS. The file holds a key and a self-signed certificate, which clients must show too.
+func StartWithTLS(t testing.TB, token, pemFile string) string {
+	t.Helper()
+	return start(t, token, pemFile)
+}
+
+func start(t testing.TB, token, pemFile string) string {
 	t.Helper()
 	program := tools.Find(t, "consul")
 	var log []byte
 	for range 3 { // another process may take a port before Consul does
 		a := newAgent(t, token)
-		if a.await(t, a.run(t, program)) {
+		if a.pemFile = pemFile; pemFile == "" {
+			a.ports["https"] = -1
+		}
+		if ready := a.await(t, a.run(t, program)); ready && pemFile != "" {
+			return fmt.Sprintf("127.0.0.1:%d", a.ports["https"])
+		} else if ready {
 			return a.address()
 		}
 		log, _ = os.ReadFile(a.logFile)
@@ -53,6 +64,7 @@ func start(t testing.TB, token string) string {
 type agent struct {
 	node    string
 	token   string
+	pemFile string
 	logFile string
 	ports   map[string]int
 }
@@ -64,10 +76,10 @@ func newAgent(t testing.TB, token string) agent {
 		logFile: filepath.Join(t.TempDir(), "consul.log"),
 		ports:   map[string]int{"dns": -1, "grpc": -1, "serf_wan": -1},
 	}
-	for _, name := range []string{"http", "serf_lan", "server"} {
+	for _, name := range []string{"http", "https", "serf_lan", "server"} {
 		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 		require.NoError(t, err)
-		defer listener.Close() // held until all three are chosen, so that they differ
+		defer listener.Close() // held until all are chosen, so that they differ
 		a.ports[name] = listener.Addr().(*net.TCPAddr).Port
 	}
 	return a
@@ -89,6 +101,9 @@ func (a agent) run(t testing.TB, program string) <-chan struct{} {
 	if a.token != "" {
 		config["primary_datacenter"] = "dc1"
 		config["acl"] = map[string]any{"enabled": true, "default_policy": "deny", "tokens": map[string]string{"master": a.token}}
+	}
+	if a.pemFile != "" {
+		config["ca_file"], config["cert_file"], config["key_file"], config["verify_incoming_https"] = a.pemFile, a.pemFile, a.pemFile, true
 	}
 	encoded, err := json.Marshal(config)
 	require.NoError(t, err)
