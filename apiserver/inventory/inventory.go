@@ -101,7 +101,9 @@ func handle(handler func(*gin.Context) (any, error)) gin.HandlerFunc {
 		body, err := handler(c)
 		if err != nil {
 			refused, ok := errors.AsType[refusalError](err)
-			if !ok {
+			if errors.Is(err, database.ErrTooLong) {
+				refused = refuse(http.StatusBadRequest, "%v", database.ErrTooLong)
+			} else if !ok {
 				refused = refuse(http.StatusBadGateway, "There is a database issue. (%s)", web.Explain(c, err).Message)
 			}
 			status, body = refused.status, refused.body

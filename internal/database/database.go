@@ -52,6 +52,9 @@ func (db *DB) Update(ctx context.Context, write func(Querier) error) error {
 
 // Exec runs one statement as a transaction of its own and counts the rows it changed.
 func (db *DB) Exec(ctx context.Context, statement string, args ...any) (changed int64, err error) {
+	if db.awaitTurn == "" {
+		return Changed(ctx, db.writer, statement, args...)
+	}
 	err = db.Update(ctx, func(q Querier) error {
 		changed, err = Changed(ctx, q, statement, args...)
 		return err

@@ -62,13 +62,9 @@ func (p Postgres) Open(ctx context.Context) (*DB, error) {
 		return nil, err
 	}
 	stall := cmp.Or(p.Stall, defaultStall)
-	// Closing this pool's one connection lets the next replica in.
-	migrator := newPool(target, 1, limits(stall), set("idle_session_timeout", stall), "SELECT pg_advisory_lock("+writeLock+")")
-	defer migrator.Close()
-	if err = checkEncoding(ctx, migrator); err == nil {
-		err = migrate(ctx, goose.DialectPostgres, migrator, postgresScripts{migrations})
-	}
-	if err != nil {
+	alone := exclusive(target, stall)
+	defer alone.Close()
+	if err := migratePostgres(ctx, alone); err != nil {
 		return nil, fmt.Errorf("open database %s on %s: %w", target.Database, target.Host, err)
 	}
 	return &DB{
@@ -111,6 +107,11 @@ func newPool(target *pgx.ConnConfig, connections int, setup ...string) *sql.DB {
 	return pool
 }
 
+// exclusive is one connection that keeps all other writers and migrations out until it is closed.
+func exclusive(target *pgx.ConnConfig, stall time.Duration) *sql.DB {
+	return newPool(target, 1, limits(stall), set("idle_session_timeout", stall), "SELECT pg_advisory_lock("+writeLock+")")
+}
+
 // limits has the server drop a client that stops sending, or reading, within a transaction.
 func limits(stall time.Duration) string {
 	return set("idle_in_transaction_session_timeout", stall) + ";" + set("tcp_user_timeout", stall)
@@ -121,15 +122,15 @@ func set(name string, timeout time.Duration) string {
 	return fmt.Sprintf("SELECT set_config('%[1]s', '%[2]d', false) WHERE current_setting('%[1]s', true) IS NOT NULL", name, timeout.Milliseconds())
 }
 
-func checkEncoding(ctx context.Context, q Querier) error {
+func migratePostgres(ctx context.Context, pool *sql.DB) error {
 	var encoding string
-	if err := q.QueryRowContext(ctx, `SHOW server_encoding`).Scan(&encoding); err != nil {
+	if err := pool.QueryRowContext(ctx, `SHOW server_encoding`).Scan(&encoding); err != nil {
 		return err
 	}
 	if encoding != "UTF8" {
 		return fmt.Errorf("its encoding is %s: create it with ENCODING 'UTF8'", encoding)
 	}
-	return nil
+	return migrate(ctx, goose.DialectPostgres, pool, postgresScripts{migrations})
 }
 
 // isOutage tells a server that is down, starting or full from one that refuses these settings.

@@ -61,6 +61,28 @@ func (c connection) QueryContext(ctx context.Context, query string, args []drive
 	return unescapedRows{result}, nil
 }
 
+// PrepareContext only keeps the text, since pgx prepares each statement once anyway.
+func (c connection) PrepareContext(_ context.Context, query string) (driver.Stmt, error) {
+	return statement{conn: c, query: query}, nil
+}
+
+type statement struct {
+	driver.Stmt // nil: its Exec and Query are never called beside those that take a context
+	conn        connection
+	query       string
+}
+
+func (statement) Close() error  { return nil }
+func (statement) NumInput() int { return -1 }
+
+func (s statement) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	return s.conn.ExecContext(ctx, s.query, args)
+}
+
+func (s statement) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
+	return s.conn.QueryContext(ctx, s.query, args)
+}
+
 type unescapedRows struct{ driver.Rows }
 
 func (r unescapedRows) Next(values []driver.Value) error {

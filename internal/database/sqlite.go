@@ -21,12 +21,21 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	if err := createPrivate(path); err != nil {
 		return nil, fmt.Errorf("open database: %w", err)
 	}
-	writer, err := connect(path, "_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)", 1)
+	db, err := OpenAsIs(path)
 	if err != nil {
 		return nil, err
 	}
-	if err := migrate(ctx, goose.DialectSQLite3, writer, migrations); err != nil {
-		return nil, errors.Join(fmt.Errorf("open database %s: %w", path, err), writer.Close())
+	if err := migrate(ctx, goose.DialectSQLite3, db.writer, migrations); err != nil {
+		return nil, errors.Join(fmt.Errorf("open database %s: %w", path, err), db.Close())
+	}
+	return db, nil
+}
+
+// OpenAsIs opens an SQLite file that exists, whatever its schema.
+func OpenAsIs(path string) (*DB, error) {
+	writer, err := connect(path, "_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)", 1)
+	if err != nil {
+		return nil, err
 	}
 	reader, err := connect(path, "_pragma=query_only(on)", readers)
 	if err != nil {
@@ -47,13 +56,17 @@ func createPrivate(path string) error {
 	return file.Close()
 }
 
-func connect(path, options string, connections int) (*sql.DB, error) {
+func fileURI(path, options string) (string, error) {
 	absolute, err := filepath.Abs(path)
+	return (&url.URL{Scheme: "file", Path: absolute, RawQuery: options}).String(), err
+}
+
+func connect(path, options string, connections int) (*sql.DB, error) {
+	uri, err := fileURI(path, "mode=rw&_pragma=busy_timeout(10000)&"+options)
 	if err != nil {
 		return nil, fmt.Errorf("open database %s: %w", path, err)
 	}
-	source := url.URL{Scheme: "file", Path: absolute, RawQuery: "_pragma=busy_timeout(10000)&" + options}
-	pool, err := sql.Open("sqlite", source.String())
+	pool, err := sql.Open("sqlite", uri)
 	if err != nil {
 		return nil, fmt.Errorf("open database %s: %w", path, err)
 	}

@@ -30,7 +30,9 @@ type books struct {
 func openBooks(t testing.TB) *books {
 	b := &books{Ledger: New(databasetest.Open(t), usual), t: t, time: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), engine: map[string]policy.Policy{}}
 	b.now = func() time.Time { return b.time }
-	b.exec(`PRAGMA synchronous = off`)
+	if !databasetest.OnPostgres() {
+		b.exec(`PRAGMA synchronous = off`)
+	}
 	return b
 }
 

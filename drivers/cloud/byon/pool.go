@@ -45,10 +45,7 @@ type record struct {
 // is one statement that names the state it expects, so none relies on the
 // isolation of transactions. Those that return a bool say if that state was found.
 type pool struct {
-	db interface {
-		Reader() database.Querier
-		Exec(ctx context.Context, statement string, args ...any) (int64, error)
-	}
+	db                  *database.DB
 	installation, cloud string
 }
 

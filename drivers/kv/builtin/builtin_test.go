@@ -23,7 +23,7 @@ func TestConformance(t *testing.T) {
 			Store: builtin.New(db),
 			Put: func(key, value string) {
 				component, _, _ := strings.Cut(key, ":")
-				exec("REPLACE INTO kv_entries VALUES ($1, $2, $3, 0, 1)", component, key, value)
+				exec("INSERT INTO kv_entries VALUES ($1, $2, $3, 0, 1) ON CONFLICT (component, key) DO UPDATE SET value = $3, flags = 0, version = 1", component, key, value)
 			},
 			Delete: func(key string) { exec("DELETE FROM kv_entries WHERE key = $1", key) },
 			Dump: func() map[string]string {

@@ -21,6 +21,9 @@ import (
 // serverVariable holds the URL of a throwaway server. .ci/with-postgres sets it.
 const serverVariable = "LOOPWRIGHT_TEST_POSTGRES"
 
+// OnPostgres reports whether this run's databases are on PostgreSQL.
+func OnPostgres() bool { return os.Getenv(serverVariable) != "" }
+
 // Open returns an empty, migrated database that is removed when the test ends.
 func Open(t testing.TB) *database.DB {
 	t.Helper()
@@ -31,8 +34,8 @@ func Open(t testing.TB) *database.DB {
 func Shared(t testing.TB) func() *database.DB {
 	t.Helper()
 	var open func(context.Context) (*database.DB, error)
-	if server := os.Getenv(serverVariable); server != "" {
-		open = database.Postgres{URL: create(t, server), MaxConnections: 5}.Open
+	if OnPostgres() {
+		open = database.Postgres{URL: create(t, os.Getenv(serverVariable)), MaxConnections: 5}.Open
 	} else {
 		path := filepath.Join(t.TempDir(), "test.db")
 		open = func(ctx context.Context) (*database.DB, error) { return database.Open(ctx, path) }
