@@ -30,6 +30,8 @@ type Sweep struct {
 	// Strays counts the releases of what no record holds, and Dead the machines that the cloud no longer has.
 	Strays Tally `json:"strays"`
 	Dead   int   `json:"dead,omitempty"`
+	// Withheld counts what was left alone because a restore is not confirmed.
+	Withheld int `json:"withheld,omitempty"`
 }
 
 func (a *Activities) listClouds(context.Context) ([]string, error) { return a.site.Clouds.Names(), nil }
@@ -60,7 +62,10 @@ func (s *step) sweep(ctx context.Context, name string) (sweep Sweep, err error) 
 	if err != nil {
 		return sweep, err
 	}
-	sweep.Listed = len(listing.IDs)
+	sweep.Listed, sweep.Withheld = len(listing.IDs), differences.Withheld
+	if sweep.Withheld > 0 {
+		activity.GetLogger(ctx).Warn("a cloud differs from the restored record, and is left as it is; see GET /api/v1/restore", "cloud", name, "machines", sweep.Withheld)
+	}
 	sweep.Strays = tallyEach(ctx, differences.Strays, straysAtOnce, func(ctx context.Context, id string) error { return s.releaseStray(ctx, c, id) })
 	for _, m := range differences.Missing {
 		dead, failure := s.confirmMissing(ctx, m)

@@ -64,14 +64,17 @@ func withClouds(ctx context.Context, settings config.Config, root string, use fu
 		return err
 	}
 	dir, keyFile := &dataDir{root: root}, settings.Secrets.KeyFile
-	if _, err := os.Stat(dir.database()); errors.Is(err, fs.ErrNotExist) {
+	var db *database.DB
+	if _, err = os.Stat(dir.database()); errors.Is(err, fs.ErrNotExist) && settings.Database == nil {
 		if dir.root, err = os.MkdirTemp("", "loopwright-validate-"); err != nil {
 			return err
 		}
 		defer os.RemoveAll(dir.root)
 		keyFile = ""
+		db, err = database.Open(ctx, dir.database())
+	} else {
+		db, err = visitDatabase(ctx, settings, dir)
 	}
-	db, err := database.Open(ctx, dir.database())
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,8 @@ type Differences struct {
 	Strays []string
 	// Missing are ready by the record, but neither in the cloud's list nor heard from since.
 	Missing []Machine
+	// Withheld counts the strays and missing machines that are left out because of a Hold.
+	Withheld int
 }
 
 // Compare sets a listing beside the record, both ways. The listing must be made first:
@@ -40,6 +42,10 @@ func (f *Fleet) Compare(ctx context.Context, l Listing, grace time.Duration) (d 
 			return err
 		}
 		if d.Missing, err = noteMissing(ctx, q, l, listed, grace); err != nil {
+			return err
+		}
+		if h, err := hold(ctx, q); err != nil || h.Held {
+			d = Differences{Withheld: len(d.Strays) + len(d.Missing)}
 			return err
 		}
 		_, err := q.ExecContext(ctx, `DELETE FROM machines WHERE state = $1 AND cloud = $2 AND released_at < $3`, Released, l.Cloud, now()-keepReleased.Milliseconds())

@@ -101,3 +101,22 @@ func TestFailedSweepKeepsTheTimeOfTheLastGoodOne(t *testing.T) {
 	good.Problem, good.Strays[0].Problem = "down", "protected"
 	assert.Equal(t, good, must(r.Sweep(ctx, "here")))
 }
+
+func TestSweepOnHoldOnlyReports(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	r.add("gone", fleet.Ready)
+	r.add("released", fleet.Released)
+	require.NoError(t, r.HoldSweeps(ctx, "restored"))
+	r.compare("newer", "released")
+	r.pass(grace)
+	assert.Equal(t, fleet.Differences{Withheld: 3}, r.compare("newer", "released"))
+	assert.Len(t, must(r.Sweep(ctx, "here")).Strays, 2)
+	assert.Equal(t, "restored", must(r.Hold(ctx)).Reason)
+
+	assert.True(t, must(r.LiftHold(ctx)))
+	assert.False(t, must(r.LiftHold(ctx)))
+	assert.Zero(t, must(r.Hold(ctx)))
+	after := r.compare("newer", "released")
+	assert.Equal(t, []string{"newer", "released"}, after.Strays)
+	assert.Equal(t, []string{"gone"}, ids(after.Missing))
+}
