@@ -120,11 +120,17 @@ func (a API) get(c *gin.Context) error {
 }
 
 func (a API) replace(c *gin.Context) error {
-	if _, err := a.Fleet.Died(c.Request.Context(), c.Param("id"), fleet.ReplaceAsked); err != nil {
-		return err
-	}
 	m, err := a.find(c)
 	if err != nil {
+		return err
+	}
+	if err := admission.CheckCaller(c.Request.Context(), m.DeploymentID); err != nil {
+		return web.Refusal(err)
+	}
+	if _, err := a.Fleet.Died(c.Request.Context(), m.ID, fleet.ReplaceAsked); err != nil {
+		return err
+	}
+	if m, err = a.find(c); err != nil {
 		return err
 	}
 	if m.State != fleet.Dead {

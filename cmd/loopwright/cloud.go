@@ -5,10 +5,10 @@ import "github.com/spf13/cobra"
 func cloudCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cloud",
-		Short: "Work with the configuration of the clouds that provide machines",
+		Short: "Check the clouds that provide machines, and put Loopwright itself on them",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(cloudImportCommand(), cloudValidateCommand())
+	cmd.AddCommand(cloudImportCommand(), cloudValidateCommand(), cloudBootstrapCommand(), cloudWorkersCommand(), cloudTeardownCommand())
 	return cmd
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/fleet"
+	"github.com/loopwright/loopwright/internal/growth"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
@@ -34,22 +35,27 @@ type server struct {
 	steps     *activities.Activities
 	// served is the key-value store as config binding reads it.
 	served kv.Reader
+	// seed is set in the temporary server that bootstraps a controller, and is what that gets.
+	seed *growth.Source
 }
 
 // runServer keeps a server or a worker up for as long as use runs. The end of ctx
 // only tells use to finish, so that it still has the server to clean up with.
-func runServer(ctx context.Context, flags serverFlags, settings config.Config, log *slog.Logger, use func(context.Context, *listeners) error) (err error) {
-	s := &server{flags: flags, settings: settings, log: log}
+func runServer(ctx context.Context, flags serverFlags, settings config.Config, log *slog.Logger, use func(context.Context, *listeners) error) error {
+	return (&server{flags: flags, settings: settings, log: log}).serve(ctx, use)
+}
+
+func (s *server) serve(ctx context.Context, use func(context.Context, *listeners) error) (err error) {
 	setup := context.WithoutCancel(ctx)
-	if s.listeners, err = listen(setup, flags, settings); err != nil {
+	if s.listeners, err = listen(setup, s.flags, s.settings); err != nil {
 		return err
 	}
 	defer s.listeners.Close()
-	if s.dir, err = openDataDir(flags.dataDir); err != nil {
+	if s.dir, err = openDataDir(s.flags.dataDir); err != nil {
 		return err
 	}
 	defer s.dir.Close()
-	if s.db, err = openDatabase(ctx, settings, s.dir, log); err != nil {
+	if s.db, err = openDatabase(ctx, s.settings, s.dir, s.log); err != nil {
 		return err
 	}
 	defer s.db.Close()
@@ -85,6 +91,7 @@ func (s *server) equip(ctx context.Context) error {
 	if s.served = s.site.KV; s.settings.Consul != nil {
 		s.site.KV, s.served = lastknown.New(s.site.KV, s.log)
 	}
+	s.site.Growth = s.growthSource()
 	s.steps = activities.New(activities.Records{Store: s.store, Policies: s.site.inbox.Ledger, Machines: fleet.New(s.db)}, s.site.Site, s.settings)
 	return nil
 }

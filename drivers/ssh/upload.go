@@ -20,8 +20,30 @@ import (
 // Upload copies files into the Directory, each replacing its namesake at once, and leaves
 // others alone. It checks the whole folder first. A link within it arrives as a copy, and a
 // script that was saved for another system is repaired.
-func (c *Client) Upload(ctx context.Context, files fs.FS) error {
-	if err := c.upload(ctx, files); err != nil {
+func (c *Client) Upload(ctx context.Context, files fs.FS) error { return c.UploadTo(ctx, ".", files) }
+
+// UploadTo is Upload into a folder under the Directory, which it creates.
+func (c *Client) UploadTo(ctx context.Context, under string, files fs.FS) error {
+	source := &folder{files: files, shell: c.shell}
+	if err := source.add(ctx, ".", ".", 1); err != nil {
+		return c.failed(ctx, "upload to "+c.directory, fault.Permanent(err))
+	}
+	return c.transfer(ctx, func(t *transfer) error { return t.send(source, path.Join(t.root, under)) })
+}
+
+// Put writes one file under the Directory, byte for byte, and replaces its namesake at once.
+func (c *Client) Put(ctx context.Context, name string, content io.Reader, mode fs.FileMode) error {
+	return c.transfer(ctx, func(t *transfer) error {
+		name := path.Join(t.root, name)
+		if err := t.putFolder(path.Dir(name)); err != nil {
+			return err
+		}
+		return t.putFile(name, content, mode)
+	})
+}
+
+func (c *Client) transfer(ctx context.Context, send func(*transfer) error) error {
+	if err := c.overSFTP(ctx, send); err != nil {
 		if errors.Is(err, fs.ErrPermission) {
 			err = fmt.Errorf("%w; choose a directory in which %s may write", err, c.user)
 		}
@@ -30,11 +52,7 @@ func (c *Client) Upload(ctx context.Context, files fs.FS) error {
 	return nil
 }
 
-func (c *Client) upload(ctx context.Context, files fs.FS) error {
-	source := &folder{files: files, shell: c.shell}
-	if err := source.add(ctx, ".", ".", 1); err != nil {
-		return fault.Permanent(err)
-	}
+func (c *Client) overSFTP(ctx context.Context, send func(*transfer) error) error {
 	root := c.directory
 	if c.shell == PowerShell && c.shell.isAbsolute(root) {
 		// Outside the home only an access list makes a directory private, and the runner gives it one.
@@ -53,30 +71,30 @@ func (c *Client) upload(ctx context.Context, files fs.FS) error {
 		if err != nil {
 			return nil, fmt.Errorf("start SFTP, which fails if the login shell prints anything: %w", err)
 		}
-		return remote, (&transfer{folder: source, remote: remote, root: root}).send()
+		t := &transfer{shell: c.shell, remote: remote, root: root}
+		if err := t.prepareRoot(); err != nil {
+			return remote, err
+		}
+		return remote, send(t)
 	})
 	return err
 }
 
 // transfer is one upload in progress.
 type transfer struct {
-	*folder
+	shell  Shell
 	remote *sftp.Client
 	root   string
 	// mask is taken off every mode.
 	mask fs.FileMode
 }
 
-func (t *transfer) send() error {
-	if err := t.prepareRoot(); err != nil {
+func (t *transfer) send(source *folder, to string) error {
+	if err := t.putFolder(to); err != nil {
 		return err
 	}
-	for _, e := range t.entries {
-		put := t.putFile
-		if e.IsDir() {
-			put = t.putFolder
-		}
-		if err := put(e, path.Join(t.root, e.name)); err != nil {
+	for _, e := range source.entries {
+		if err := t.putEntry(source.files, e, path.Join(to, e.name)); err != nil {
 			return fmt.Errorf("%s: %w", e.name, err)
 		}
 	}
@@ -113,7 +131,7 @@ func (t *transfer) chmod(name string, mode fs.FileMode) error {
 	return t.remote.Chmod(name, mode&^t.mask)
 }
 
-func (t *transfer) putFolder(_ entry, name string) error {
+func (t *transfer) putFolder(name string) error {
 	if found, err := t.remote.Stat(name); err == nil && found.IsDir() {
 		return nil
 	}
@@ -123,21 +141,11 @@ func (t *transfer) putFolder(_ entry, name string) error {
 	return t.chmod(name, 0o755)
 }
 
-// putFile writes beside the file and renames, so that a script or program that is running is not disturbed.
-func (t *transfer) putFile(e entry, name string) error {
-	partial := path.Join(path.Dir(name), ".upload-"+rand.Text())
-	err := t.write(e, partial)
-	if err == nil {
-		err = t.replace(partial, name)
+func (t *transfer) putEntry(files fs.FS, e entry, name string) error {
+	if e.IsDir() {
+		return t.putFolder(name)
 	}
-	if err != nil {
-		_ = t.remote.Remove(partial)
-	}
-	return err
-}
-
-func (t *transfer) write(e entry, name string) error {
-	local, err := t.files.Open(e.source)
+	local, err := files.Open(e.source)
 	if err != nil {
 		return err
 	}
@@ -150,15 +158,31 @@ func (t *transfer) write(e entry, name string) error {
 		}
 		content = bytes.NewReader(t.shell.repair(e.name, whole))
 	}
-
-	remote, err := t.remote.Create(name)
-	if err != nil {
-		return err
-	}
 	// A file that is private here, such as a key, stays so.
 	mode := 0o600 | e.Mode().Perm()&0o055
 	if e.Mode()&0o111 != 0 {
 		mode |= 0o100
+	}
+	return t.putFile(name, content, mode)
+}
+
+// putFile writes beside the file and renames, so that a script or program that is running is not disturbed.
+func (t *transfer) putFile(name string, content io.Reader, mode fs.FileMode) error {
+	partial := path.Join(path.Dir(name), ".upload-"+rand.Text())
+	err := t.write(partial, content, mode)
+	if err == nil {
+		err = t.replace(partial, name)
+	}
+	if err != nil {
+		_ = t.remote.Remove(partial)
+	}
+	return err
+}
+
+func (t *transfer) write(name string, content io.Reader, mode fs.FileMode) error {
+	remote, err := t.remote.Create(name)
+	if err != nil {
+		return err
 	}
 	if err = t.chmod(name, mode); err == nil {
 		_, err = remote.ReadFrom(content)
