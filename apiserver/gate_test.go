@@ -1,0 +1,154 @@
+package apiserver
+
+import (
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/gin-gonic/gin"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/loopwright/loopwright/apiserver/internal/apitest"
+	"github.com/loopwright/loopwright/internal/auth"
+	"github.com/loopwright/loopwright/internal/config"
+)
+
+// gated is the main listener with a token for each role, named after it.
+type gated struct {
+	*fixture
+	options Options
+	router  *gin.Engine
+	headers map[auth.Role]string
+}
+
+func newGated(t *testing.T) gated {
+	g, tokens := gated{headers: map[auth.Role]string{}}, map[string]config.Token{}
+	for role := auth.Viewer; role <= auth.Admin; role++ {
+		token, hash := auth.NewToken()
+		g.headers[role], tokens[role.String()] = "Bearer "+token, config.Token{SHA256: hash, Role: role.String()}
+	}
+	authenticator, err := auth.New(config.Auth{Tokens: tokens})
+	require.NoError(t, err)
+	g.fixture = newFixture(t, func(o *Options) { g.options = *o })
+	g.options.Gate = NewGate(authenticator, slog.New(slog.DiscardHandler))
+	g.router, err = newRouter(g.options)
+	require.NoError(t, err)
+	return g
+}
+
+func (g gated) as(role auth.Role, handler http.Handler, method, target, body string) *httptest.ResponseRecorder {
+	request := httptest.NewRequestWithContext(g.t.Context(), method, target, strings.NewReader(body))
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Authorization", g.headers[role])
+	reply := httptest.NewRecorder()
+	handler.ServeHTTP(reply, request)
+	return reply
+}
+
+// expectedRole says what each role is for, apart from the table that the server goes by.
+func expectedRole(method, path string) auth.Role {
+	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(method + " " + path) }
+	switch {
+	case matches(`^GET /healthcheck$`):
+		return auth.NoRole
+	case matches(`/catch_up|/reconfigure|^GET /dcae-service-types`):
+		return auth.Operator
+	case matches(`^GET |/validate$|/plan$|Config$|/policies_latest$`):
+		return auth.Viewer
+	case matches(`/dcae-deployments/|/dcae-services/|/nodes/|/replace$|(?i)polic`):
+		return auth.Operator
+	}
+	return auth.Admin
+}
+
+func TestEveryRouteAdmitsExactlyItsRoles(t *testing.T) {
+	g := newGated(t)
+	served := map[string]bool{"GET /livez": true, "GET /readyz": true} // these two come in a Part
+	for _, route := range g.router.Routes() {
+		served[route.Method+" "+asDescribed(route.Path)], served["* "+route.Path] = true, true
+		for role := auth.NoRole; role <= auth.Admin; role++ {
+			reply := g.as(role, g.router, route.Method, strings.ReplaceAll(route.Path, ":", ""), "{")
+			refused := reply.Code == http.StatusUnauthorized || reply.Code == http.StatusForbidden
+			assert.Equal(t, role < expectedRole(route.Method, route.Path), refused, "%s %s as %s: %d", route.Method, route.Path, role, reply.Code)
+		}
+	}
+	for _, routes := range listedRoutes {
+		for _, route := range routes {
+			assert.True(t, served[route], "%s is listed but not served", route)
+		}
+	}
+}
+
+func TestStrangersLearnNothingOfRoutes(t *testing.T) {
+	g := newGated(t)
+	for status, requests := range map[int][]string{
+		http.StatusUnauthorized: {"GET /api/v1/secrets", "PATCH /api/v1/secrets", "GET /nothing", "POST /healthcheck", "GET /healthcheck/../api/v1/secrets",
+			"GET /openapi.json", "POST /pdp/api/getConfig", "GET /policy/api/v1/policies"},
+		http.StatusForbidden: {"GET /", "GET /dcae-deployments", "PATCH /dcae-deployments/a", "GET /dcae-nothing", "GET /dcae-services", "POST /policy"},
+	} {
+		for _, request := range requests {
+			method, target, _ := strings.Cut(request, " ")
+			reply := g.as(auth.NoRole, g.router, method, target, "")
+			assert.Equal(t, status, reply.Code, request)
+			assert.Contains(t, reply.Body.String(), `"message":"Authentication required"`, request)
+			assert.Empty(t, reply.Header().Get("Allow"), request)
+			assert.Equal(t, status == http.StatusUnauthorized, strings.HasPrefix(reply.Header().Get("WWW-Authenticate"), "Basic "), request)
+		}
+	}
+	assert.Equal(t, http.StatusNotFound, g.as(auth.Viewer, g.router, http.MethodPost, "/nothing", "").Code)
+}
+
+func TestRefusalsAreDescribed(t *testing.T) {
+	g := newGated(t)
+	described := apitest.New(t, g.router, g.as(auth.Viewer, g.router, http.MethodGet, "/openapi.json", "").Body.Bytes())
+	assert.Equal(t, http.StatusOK, described.Do(http.MethodGet, "/healthcheck", "").Code)
+	assert.Equal(t, http.StatusForbidden, described.Do(http.MethodGet, "/dcae-deployments", "").Code)
+	assert.Equal(t, http.StatusUnauthorized, described.Do(http.MethodGet, "/api/v1/secrets", "").Code)
+	tooLow := described.Do(http.MethodDelete, "/api/v1/secrets/a", "", "Authorization", g.headers[auth.Operator])
+	assert.JSONEq(t, `{"status": 403, "message": "this needs the role admin, and the role of token:operator is operator"}`, tooLow.Body.String())
+}
+
+func TestOperationsRecordWhoAsked(t *testing.T) {
+	g := newGated(t)
+	order := g.order()
+	lastBy := func(id string) string {
+		last, err := g.store.LastOperation(t.Context(), id)
+		require.NoError(t, err)
+		return last.Request.By
+	}
+	g.expect(http.StatusAccepted, http.MethodPut, "/dcae-deployments/open", order)
+	assert.Equal(t, "anonymous", lastBy("open"))
+	g.as(auth.Operator, g.router, http.MethodPut, "/dcae-deployments/loop", order)
+	assert.Equal(t, "token:operator", lastBy("loop"))
+	g.as(auth.Admin, g.router, http.MethodDelete, "/dcae-deployments/loop", "")
+	assert.Equal(t, "token:admin", lastBy("loop"))
+}
+
+type unlistedPart struct{}
+
+func (unlistedPart) Description() []byte { return nil }
+
+func (unlistedPart) Register(router gin.IRouter) {
+	router.Any("/new", func(c *gin.Context) { c.Status(http.StatusOK) })
+}
+
+func TestWhatIsNotListedIsClosed(t *testing.T) {
+	g := newGated(t)
+	g.options.Parts = []Part{unlistedPart{}}
+	webUI := g.options.Gate.Protect(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.Empty(t, r.Header.Get("Authorization"))
+		assert.NoError(t, json.NewEncoder(w).Encode("page"))
+	}))
+	for _, handler := range []http.Handler{OnlyParts(g.options), webUI} {
+		for method, want := range map[string][]int{http.MethodGet: {401, 200, 200, 200}, http.MethodPost: {401, 403, 403, 200}} {
+			for role, status := range want {
+				assert.Equal(t, status, g.as(auth.Role(role), handler, method, "/new", "").Code, "%s as %s", method, auth.Role(role))
+			}
+		}
+	}
+}
