@@ -20,6 +20,7 @@ import (
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/fleet"
+	"github.com/loopwright/loopwright/internal/growth"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
 )
@@ -49,6 +50,8 @@ type Site struct {
 	BindingTokens bool
 	Runtimes      Runtimes
 	Clouds        clouds.Clouds
+	// Growth is what a machine is given when Loopwright itself is put on it.
+	Growth growth.Source
 	// SampleInterval is how often the metrics of machines are read.
 	SampleInterval time.Duration
 	// DMaaP is nil, and Postgres empty, unless the configuration names them.
@@ -75,13 +78,14 @@ type Activities struct {
 	settings      config.Operations
 	machines      config.Machines
 	scriptTimeout time.Duration
+	pools         []string
 }
 
 // New returns the activities of a site.
 func New(records Records, site Site, settings config.Config) *Activities {
 	return &Activities{
 		Planner: NewPlanner(records.Store.Installation(), site), store: records.Store, ledger: records.Policies, fleet: records.Machines,
-		settings: settings.Operations, machines: settings.Machines, scriptTimeout: settings.Policy.ScriptTimeout,
+		settings: settings.Operations, machines: settings.Machines, scriptTimeout: settings.Policy.ScriptTimeout, pools: settings.Pools(),
 	}
 }
 
@@ -97,6 +101,7 @@ func (a *Activities) Register(registry worker.ActivityRegistry) {
 	register(WaitForTurn, a.waitForTurn)
 	register(RecordMachine, a.recordMachine)
 	register(ListClouds, a.listClouds)
+	register(ListCloudPools, a.listCloudPools)
 	register(SweepCloud, a.sweepCloud)
 	register(CheckMachines, a.checkMachines)
 	register(TendMachines, a.tendMachines)

@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -38,17 +39,19 @@ func draftComponent(d *draft) {
 		d.add(publishing, publishConfiguration, WorkflowPool, "Publish the configuration and policies of %s", d.node.Name)
 	}
 	var err error
-	pool := RuntimePool
+	var at placement
 	switch {
 	case d.node.Machine != "":
-		pool = SSHPool
-		d.host, err = d.site.Clouds.PlannedDocker(d.node.Machine)
+		at.pool = d.sshPool()
+		at.host, err = d.site.Clouds.PlannedDocker(d.node.Machine)
 	case c.ForDocker:
-		d.host, err = d.plannedDockerHost()
+		at, err = d.plannedDockerHost()
 	case c.Image != "": // otherwise it is missing, which is already noted, or only known at run time
-		d.host, err = d.site.Runtimes.place(c)
+		at, err = d.site.Runtimes.place(c)
 	}
-	d.add(starting, startComponent, pool, "Start %s", d.node.Name)
+	d.host = at.host
+	// Where the place is only known at run time, the step finds it and moves to its pool.
+	d.add(starting, startComponent, cmp.Or(at.pool, RuntimePool), "Start %s", d.node.Name)
 	if err != nil {
 		d.Problemf("%v", err)
 	}
@@ -79,11 +82,15 @@ func (d *draft) addressKnownEarly() bool {
 
 // address returns the host:port that reaches the step's own component, or "" if there is none yet.
 func (s *step) address(ctx context.Context) (string, error) {
-	component, host, err := s.placedComponent(ctx)
+	component, node, err := s.component(ctx)
+	var at placement
+	if err == nil && node.Machine == "" {
+		at, err = s.place(ctx, component, node)
+	}
 	if err != nil {
 		return "", err
 	}
-	if namer, ok := host.(runtime.Namer); ok {
+	if namer, ok := at.host.(runtime.Namer); ok {
 		return namer.Address(component.Component), nil
 	}
 	var addresses []string
@@ -107,21 +114,32 @@ func secretEnv(env map[string]string, holdsSecret func(value string) bool) []str
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(env)), func(name string) bool { return !holdsSecret(env[name]) })
 }
 
-func (s *step) placedComponent(ctx context.Context) (c nodes.Component, host runtime.Runtime, err error) {
-	c, node, err := s.component(ctx)
-	switch {
-	case err != nil:
-	case node.Machine != "":
-		var on *session
-		if on, err = s.connectToHost(ctx, node); err == nil {
-			host, err = on.Docker()
-		}
-	case c.ForDocker:
-		host, err = s.dockerHost(ctx, node)
-	default:
-		host, err = s.site.Runtimes.place(c)
+// place is for a component that is not on a machine. It needs no credentials.
+func (s *step) place(ctx context.Context, c nodes.Component, node plan.Node) (placement, error) {
+	if c.ForDocker {
+		return s.dockerHost(ctx, node)
 	}
-	return c, host, err
+	return s.site.Runtimes.place(c)
+}
+
+func (s *step) placedComponent(ctx context.Context) (nodes.Component, runtime.Runtime, error) {
+	c, node, err := s.component(ctx)
+	if err != nil {
+		return c, nil, err
+	}
+	if node.Machine != "" {
+		on, err := s.connectToHost(ctx, node)
+		if err != nil {
+			return c, nil, err
+		}
+		host, err := on.Docker()
+		return c, host, err
+	}
+	at, err := s.place(ctx, c, node)
+	if err != nil {
+		return c, nil, err
+	}
+	return c, at.host, belongsTo(ctx, at.pool)
 }
 
 func (s *step) start(ctx context.Context) error {

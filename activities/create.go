@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/loopwright/loopwright/internal/fault"
@@ -29,7 +31,7 @@ func (s *step) create(ctx context.Context, c creation, call func(context.Context
 	}
 	deadline := time.Now().Add(s.settings.CallTimeout)
 	attempt, err := s.store.BeginCreate(ctx, s.operation.ID, store.Resource{
-		Instance: s.instance, Kind: c.kind, Name: c.name, Target: c.target, Handle: handle,
+		Instance: s.instance, Kind: c.kind, Name: c.name, Target: c.target, Pool: ownPool(ctx), Handle: handle,
 		InFlightUntil: deadline.Add(s.settings.VisibilityLag),
 	})
 	if errors.Is(err, store.ErrFenced) {
@@ -77,6 +79,11 @@ func (a *Activities) checkTarget(r store.Resource, current string) error {
 }
 
 func movedError(r store.Resource, configured ...string) error {
+	if strings.HasPrefix(r.Target, "process:") {
+		// The next attempt may go to a worker that does have it.
+		return fmt.Errorf("it belongs to %q, but this worker has %q: run a worker with that machine and process folder, or if they only moved, say so under operations.moved",
+			r.Target, configured)
+	}
 	return fault.Permanentf("it belongs to %q, but the configuration now names %q: restore that, or if the system only moved, say so under operations.moved",
 		r.Target, configured)
 }

@@ -79,13 +79,17 @@ func (s *step) noteOn(ctx context.Context, incarnation string, r store.Resource)
 
 // awaitPeers waits for as long as inTheWay names a deployment.
 func (s *step) awaitPeers(ctx context.Context, inTheWay func() (deployment string, err error)) error {
-	for reported := false; ; reported = true {
+	const patience = 30 * time.Second
+	for began, reported := time.Now(), false; ; reported = true {
 		deployment, err := inTheWay()
 		if err != nil || deployment == "" {
 			return err
 		}
 		if !reported {
 			s.report(ctx, store.Info, fmt.Sprintf("%s: waiting for deployment %s, which is changing the same thing", s.subject.Title, deployment))
+		}
+		if time.Since(began) > patience {
+			return GiveUp(ctx, "deployment "+deployment+" may need its place in the pool")
 		}
 		if err := clock.Sleep(ctx, peerPollInterval); err != nil {
 			return err

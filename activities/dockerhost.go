@@ -41,7 +41,11 @@ type DockerHosts struct {
 type DockerHost struct {
 	Runtime   runtime.Runtime
 	Locations []string
+	// Pool defaults to RuntimePool.
+	Pool string
 }
+
+func (h DockerHost) placement() placement { return placed(h.Runtime, h.Pool) }
 
 func (h DockerHosts) locations() map[string][]string {
 	locations := make(map[string][]string, len(h.Named))
@@ -137,34 +141,35 @@ func hostOf(node plan.Node, number int, find func(name string) (plan.Node, error
 	return plan.Node{}, store.Instance{}, fault.Permanentf("a Docker container needs a component_contained_in relationship to a SelectedDockerHost, or to be contained in a Compute node that names a cloud")
 }
 
-// plannedDockerHost is nil if the host is only known at run time.
-func (d *draft) plannedDockerHost() (runtime.Runtime, error) {
+// plannedDockerHost has no host if that is only known at run time.
+func (d *draft) plannedDockerHost() (placement, error) {
 	host, instance, err := hostOf(d.node, d.instance.Number, func(name string) (plan.Node, error) { return d.nodes[name], nil })
 	if err != nil || plan.Deferred(host.Properties) {
-		return nil, err
+		return placement{}, err
 	}
 	wanted, _ := nodes.DecodeDockerHost(host) // that node's own draft reports its problems
 	name, _ := choose(wanted, d.ownerOf(d.deploymentID, d.incarnation, instance), d.site.Runtimes.Docker.locations())
-	return d.site.Runtimes.Docker.Named[name].Runtime, nil
+	return d.site.Runtimes.Docker.Named[name].placement(), nil
 }
 
-func (s *step) dockerHost(ctx context.Context, node plan.Node) (runtime.Runtime, error) {
+func (s *step) dockerHost(ctx context.Context, node plan.Node) (placement, error) {
 	_, instance, err := hostOf(node, s.instance.Number, func(name string) (plan.Node, error) { return s.store.Node(ctx, s.operation.Incarnation, name) })
 	if err != nil {
-		return nil, err
+		return placement{}, err
 	}
 	var name, address string
 	if _, err := s.get(ctx, instance, selectedAttribute, &name); err != nil {
-		return nil, err
+		return placement{}, err
 	}
 	hosts := s.site.Runtimes.Docker
 	if host, found := hosts.Named[name]; found {
-		return host.Runtime, nil
+		return host.placement(), nil
 	}
 	if found, err := s.get(ctx, instance, engineAttribute, &address); err != nil {
-		return nil, err
+		return placement{}, err
 	} else if !found || hosts.Discovered == nil {
-		return nil, fault.Permanentf("Docker host %s is no longer in the configuration", name)
+		return placement{}, fault.Permanentf("Docker host %s is no longer in the configuration", name)
 	}
-	return hosts.Discovered.At(address)
+	host, err := hosts.Discovered.At(address)
+	return placed(host, RuntimePool), err
 }

@@ -22,9 +22,6 @@ const (
 	ownMemberKind = "loopwright"
 )
 
-// errGivingWay ends a drain that runs on a worker which is itself draining, and which may be the very one that it waits for.
-var errGivingWay = errors.New("the worker that was waiting for it is stopping too, so another takes over")
-
 func growthDomain() domain {
 	return domain{
 		nodeTypes: map[string]func(*draft){growth.NodeType: draftMember},
@@ -170,7 +167,9 @@ func (s *step) drainMember(ctx context.Context, r store.Resource) error {
 		}
 		select {
 		case <-activity.GetWorkerStopChannel(ctx):
-			return errGivingWay
+			// This worker may be the very one that is awaited, or be awaited by it.
+			s.report(ctx, store.Info, r.Name+": the worker that was waiting for it is stopping too, so another takes over")
+			return GiveUp(ctx, "its worker is stopping")
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(pollInterval(began)):

@@ -48,6 +48,7 @@ type MachineAttempt struct {
 	Timeout  time.Duration `json:"timeout"`
 	Attempts int           `json:"attempts"`
 	Backoff  time.Duration `json:"backoff"`
+	Pools    CloudPools    `json:"pools,omitzero"`
 }
 
 func machineDomain() domain {
@@ -120,7 +121,7 @@ func (s *step) record(ctx context.Context, number int) (MachineAttempt, error) {
 		s.report(ctx, store.Info, fmt.Sprintf("%s: attempt %d of %d asks cloud %s for a %s, as %s",
 			label(s.instance), number, template.Attempts, wanted.Cloud, wanted.Template, id))
 	}
-	return MachineAttempt{ID: id, Timeout: template.Timeout, Attempts: template.Attempts, Backoff: template.Backoff}, err
+	return MachineAttempt{ID: id, Timeout: template.Timeout, Attempts: template.Attempts, Backoff: template.Backoff, Pools: s.poolsOf(wanted.Cloud)}, err
 }
 
 // machineName is what a cloud's console shows.

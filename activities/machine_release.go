@@ -108,8 +108,6 @@ func (s *step) leaveToMachine(ctx context.Context, err error) error {
 	switch {
 	case err == nil, errors.Is(err, errMachineGone):
 		return nil
-	case errors.Is(err, errGivingWay) && !lastAttempt(ctx):
-		return err
 	case ctx.Err() == nil && (fault.IsPermanent(err) || lastAttempt(ctx) || activity.GetInfo(ctx).Attempt >= triesOnMachine):
 		return s.warn(ctx, "%s failed, so it is left to go with its machine: %v", s.subject.Title, err)
 	}

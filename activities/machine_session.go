@@ -37,6 +37,9 @@ func (s *step) connectToHost(ctx context.Context, node plan.Node) (*session, err
 	} else if err != nil {
 		return nil, err
 	}
+	if err := belongsTo(ctx, s.cloudPool(SSHPool, m.Cloud)); err != nil {
+		return nil, err
+	}
 	return s.connect(ctx, m.ID)
 }
 

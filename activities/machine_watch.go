@@ -18,7 +18,7 @@ import (
 	"github.com/loopwright/loopwright/internal/store"
 )
 
-// CheckMachines logs in to every ready machine, and samples the metrics of its node's rules. It returns a Tally.
+// CheckMachines logs in to every ready machine of its pool, and samples the metrics of its node's rules. It returns a Tally.
 const CheckMachines = "CheckMachines"
 
 const checksAtOnce = 32
@@ -26,7 +26,9 @@ const checksAtOnce = 32
 func (a *Activities) checkMachines(ctx context.Context) (Tally, error) {
 	defer keepAlive(ctx)()
 	held, err := a.fleet.Held(ctx)
-	ready := slices.DeleteFunc(held, func(m fleet.Machine) bool { return m.State != fleet.Ready })
+	ready := slices.DeleteFunc(held, func(m fleet.Machine) bool {
+		return m.State != fleet.Ready || a.cloudPool(SSHPool, m.Cloud) != ownPool(ctx)
+	})
 	return tallyEach(ctx, ready, checksAtOnce, func(ctx context.Context, m fleet.Machine) error {
 		s := a.stepAt(m.DeploymentID, m.Incarnation, m.Instance)
 		defer s.hangUp()

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
 
+	"github.com/loopwright/loopwright/internal/admission"
 	"github.com/loopwright/loopwright/internal/clock"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/store"
@@ -30,7 +32,11 @@ const (
 	WaitForTurn = "WaitForTurn"
 )
 
-const storePollInterval = 100 * time.Millisecond
+const (
+	storePollInterval = 100 * time.Millisecond
+	// After longestTurnWait, a wait gives up its place in the pool, which the operation that it waits for may need.
+	longestTurnWait = time.Second
+)
 
 // Operation identifies an operation to its workflow.
 type Operation struct {
@@ -71,7 +77,9 @@ func (a *Activities) beginInstall(ctx context.Context, operationID string) (Outl
 		if !o.Scope.Covers(instance) {
 			return nil
 		}
-		if instance.Node == "" {
+		if instance.Node == "" && admission.IsOwn(o.DeploymentID) {
+			return nil // it is no service
+		} else if instance.Node == "" {
 			return []Step{newStep(registerInInventory, WorkflowPool, instance, "Register %s in Inventory", o.DeploymentID)}
 		}
 		return l.draft(node, instance.Number).steps()
@@ -130,14 +138,21 @@ func (a *Activities) waitForTurn(ctx context.Context, operationID string) error 
 	if err != nil {
 		return err
 	}
-	if err := a.store.AddEvent(ctx, o.ID, store.Info, "", "Wait for the earlier operation to stop"); err != nil {
-		return err
+	if activity.GetInfo(ctx).Attempt == 1 {
+		if err := a.store.AddEvent(ctx, o.ID, store.Info, "", "Wait for the earlier operation to stop"); err != nil {
+			return err
+		}
 	}
-	for {
+	for began := time.Now(); ; {
 		if _, err := a.store.Predecessor(ctx, o); errors.Is(err, store.ErrNotFound) {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		if time.Since(began) > longestTurnWait {
+			return temporal.NewApplicationErrorWithOptions("the earlier operation is still running", "Passing", temporal.ApplicationErrorOptions{
+				NextRetryDelay: storePollInterval, Category: temporal.ApplicationErrorCategoryBenign,
+			})
 		}
 		if err := clock.Sleep(ctx, storePollInterval); err != nil {
 			return err

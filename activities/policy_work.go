@@ -50,7 +50,7 @@ func policyWork() map[delivery.Kind]policyWorkKind {
 		delivery.Look:   {"LookUpPolicies", PolicyPool, "Look up %s", (*Activities).lookUp},
 		delivery.Search: {"SearchPolicies", PolicyPool, "Search for what matches filter %s", (*Activities).search},
 		delivery.Write:  {"WritePolicies", PolicyPool, "Write the policies of %s", (*Activities).writePolicies},
-		delivery.Script: {"RunPolicyScripts", RuntimePool, "Run the policy script of %s", (*Activities).runScripts},
+		delivery.Script: {"RunPolicyScripts", PolicyPool, "Run the policy script of %s", (*Activities).runScripts},
 	}
 }
 
@@ -68,6 +68,9 @@ func (a *Activities) claimPolicyWork(ctx context.Context, running []int64) (Poli
 			subjects += fmt.Sprintf(" and %d more", others)
 		}
 		kind := kinds[batch.Kind]
+		if batch.Pool != "" { // the scripts of components that have not been started are only put off
+			kind.pool = a.presentPool(batch.Pool)
+		}
 		title := newStep(kind.activity, kind.pool, store.Instance{}, kind.title, subjects).Title
 		round.Batches = append(round.Batches, PolicyBatch{ID: batch.ID, Activity: kind.activity, Pool: kind.pool, Title: title})
 	}

@@ -25,29 +25,41 @@ type Runtimes struct {
 	}
 	// Clusters holds the Kubernetes clusters by location id. The default one is also under "".
 	Clusters map[string]runtime.Runtime
-	Docker   DockerHosts
+	// ClusterPools holds their pools by the same ids. RuntimePool has any other cluster, and Local.
+	ClusterPools map[string]string
+	Docker       DockerHosts
 	// HostPaths are the folders and files that blueprints may mount, with all below them.
 	HostPaths []string
 }
 
+// placement is a runtime, and the pool whose workers can call it. In any other process it only plans.
+type placement struct {
+	host runtime.Runtime
+	pool string
+}
+
+func placed(host runtime.Runtime, pool string) placement {
+	return placement{host, cmp.Or(pool, RuntimePool)}
+}
+
 // place chooses where a component of a containerized type runs.
-func (r Runtimes) place(c nodes.Component) (runtime.Runtime, error) {
+func (r Runtimes) place(c nodes.Component) (placement, error) {
 	if r.Local != nil && r.Local.Serves(c.Image) {
-		return r.Local, nil
+		return placed(r.Local, RuntimePool), nil
 	}
 	if cluster, found := r.Clusters[c.Location]; found {
-		return cluster, nil
+		return placed(cluster, r.ClusterPools[c.Location]), nil
 	}
 	if fallback, found := r.Docker.Named[r.Docker.Containerized]; found {
 		if there := matchingHosts(r.Docker.locations(), "", c.Location); c.Location != "" && len(there) > 0 {
-			return r.Docker.Named[there[0]].Runtime, nil
+			return r.Docker.Named[there[0]].placement(), nil
 		}
-		return fallback.Runtime, nil
+		return fallback.placement(), nil
 	}
 	if len(r.Clusters) > 0 {
-		return nil, fault.Permanentf("no cluster is at location_id %s: add it under kubernetes.locations, or name it as kubernetes.default_location", c.Location)
+		return placement{}, fault.Permanentf("no cluster is at location_id %s: add it under kubernetes.locations, or name it as kubernetes.default_location", c.Location)
 	}
-	return nil, fault.Permanentf("nothing here can run image %s: configure kubernetes, set docker.run_containerized_on, or map it to a program under process.images", c.Image)
+	return placement{}, fault.Permanentf("nothing here can run image %s: configure kubernetes, set docker.run_containerized_on, or map it to a program under process.images", c.Image)
 }
 
 // check lists why a component cannot run. host is nil while it is not known.
@@ -69,34 +81,67 @@ func within(file, folder string) bool {
 	return strings.HasPrefix(path.Clean(file)+"/", strings.TrimSuffix(path.Clean(folder), "/")+"/")
 }
 
-// runtimeAt finds the runtime that a component was made on.
+// all lists the configured runtimes, always in the same order.
+func (r Runtimes) all() (all []placement) {
+	for _, location := range slices.Sorted(maps.Keys(r.Clusters)) {
+		all = append(all, placed(r.Clusters[location], r.ClusterPools[location]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Docker.Named)) {
+		all = append(all, r.Docker.Named[name].placement())
+	}
+	if r.Local != nil {
+		all = append(all, placed(r.Local, RuntimePool))
+	}
+	return all
+}
+
+// runtimeAt finds the runtime that a component was made on. If the configuration
+// has given that to another pool since, the record and the step follow it there.
 func (s *step) runtimeAt(ctx context.Context, r store.Resource) (runtime.Runtime, error) {
-	if machineID, found := clouds.MachineOf(r.Target); found {
-		on, err := s.connect(ctx, machineID)
-		if err != nil {
-			return nil, err
-		}
-		return on.Docker()
+	machineID, onMachine := clouds.MachineOf(r.Target)
+	var at placement
+	var err error
+	if onMachine {
+		at.pool, err = s.undoPool(ctx, r)
+	} else {
+		at, err = s.placementOf(r, ownPool(ctx))
 	}
-	runtimes := s.site.Runtimes
-	all := slices.Collect(maps.Values(runtimes.Clusters))
-	for _, host := range runtimes.Docker.Named {
-		all = append(all, host.Runtime)
+	switch {
+	case err != nil:
+		return nil, err
+	case at.pool != ownPool(ctx):
+		return nil, cmp.Or(s.store.Reassign(ctx, s.operation.Incarnation, r.Position, at.pool), belongsTo(ctx, at.pool))
+	case !onMachine:
+		return at.host, nil
 	}
-	if runtimes.Local != nil {
-		all = append(all, runtimes.Local)
+	on, err := s.connect(ctx, machineID)
+	if err != nil {
+		return nil, err
 	}
+	return on.Docker()
+}
+
+// placementOf prefers the given pool, should several have the runtime.
+func (s *step) placementOf(r store.Resource, pool string) (placement, error) {
+	var elsewhere []placement
 	var targets []string
-	for _, host := range all {
-		if s.sameTarget(r.Target, host.Target()) {
-			return host, nil
+	for _, at := range s.site.Runtimes.all() {
+		switch same := s.sameTarget(r.Target, at.host.Target()); {
+		case same && at.pool == pool:
+			return at, nil
+		case same:
+			elsewhere = append(elsewhere, at)
+		case at.pool == pool:
+			targets = append(targets, at.host.Target())
 		}
-		targets = append(targets, host.Target())
 	}
-	if runtimes.Docker.Discovered != nil {
-		if host, found := runtimes.Docker.Discovered.Recall(cmp.Or(s.settings.Moved[r.Target], r.Target)); found {
-			return host, nil
+	if len(elsewhere) > 0 {
+		return elsewhere[0], nil
+	}
+	if discovered := s.site.Runtimes.Docker.Discovered; discovered != nil {
+		if host, found := discovered.Recall(cmp.Or(s.settings.Moved[r.Target], r.Target)); found {
+			return placed(host, RuntimePool), nil
 		}
 	}
-	return nil, movedError(r, slices.Compact(slices.Sorted(slices.Values(targets)))...)
+	return placement{}, movedError(r, slices.Compact(slices.Sorted(slices.Values(targets)))...)
 }

@@ -49,7 +49,7 @@ func draftScripts(d *draft) {
 			read(d, func(node plan.Node) (nodes.Script, nodes.Findings) { return nodes.DecodeScript(node, operation) })
 		}
 		if len(scripted) > 0 {
-			d.add(stage.phase, stage.activity, SSHPool, stage.title, label(d.instance))
+			d.add(stage.phase, stage.activity, d.sshPool(), stage.title, label(d.instance))
 		}
 	}
 }

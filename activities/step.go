@@ -68,6 +68,9 @@ func (s *step) conclude(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if handedBack := handBackIn(err); handedBack != nil {
+		return handedBack
+	}
 	message := s.line(err.Error())
 	failure, final := failureType(err)
 	// A cleanup is the last resort, so it outlasts even a refusal: an operator may lift that.

@@ -28,11 +28,12 @@ func (a *Activities) undoOutline(ctx context.Context, o store.Operation) (Outlin
 		if !known {
 			return Outline{}, fmt.Errorf("this build cannot remove a %s: run the newer Loopwright that made it", r.Kind)
 		}
-		step := newStep(kind.undoActivity, kind.pool, r.Instance, kind.title, r.Name)
-		step.Resource, longest = r.Position, max(longest, timeToRemove(r))
-		if onMachine(r) {
-			step.Pool = SSHPool
+		pool, err := a.undoPool(ctx, r)
+		if err != nil {
+			return Outline{}, err
 		}
+		step := newStep(kind.undoActivity, pool, r.Instance, kind.title, r.Name)
+		step.Resource, longest = r.Position, max(longest, timeToRemove(r))
 		steps[r.Instance] = append(steps[r.Instance], step)
 	}
 	nodes, err := a.store.Nodes(ctx, o.Incarnation)
@@ -80,7 +81,7 @@ func (s *step) remove(ctx context.Context, r store.Resource) error {
 	removeCtx, cancel := context.WithTimeout(ctx, timeToRemove(r))
 	defer cancel()
 	err := s.known.resources[r.Kind].remove(s, removeCtx, r)
-	if onMachine(r) {
+	if onMachine(r) && handBackIn(err) == nil {
 		return s.leaveToMachine(ctx, err)
 	}
 	return err

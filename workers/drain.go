@@ -7,8 +7,8 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/interceptor"
 
+	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/internal/clock"
-	"github.com/loopwright/loopwright/workflows"
 )
 
 // Steps get as long again as the drain, within these bounds, to wind down and be handed back.
@@ -52,8 +52,7 @@ type drainedStep struct {
 }
 
 func (s *drainedStep) ExecuteActivity(ctx context.Context, input *interceptor.ExecuteActivityInput) (any, error) {
-	info := activity.GetInfo(ctx)
-	if info.IsLocalActivity {
+	if activity.GetInfo(ctx).IsLocalActivity {
 		return s.Next.ExecuteActivity(ctx, input)
 	}
 	stepCtx, interrupt := context.WithCancel(ctx)
@@ -61,7 +60,7 @@ func (s *drainedStep) ExecuteActivity(ctx context.Context, input *interceptor.Ex
 	defer context.AfterFunc(s.drain.over, interrupt)()
 	result, err := s.Next.ExecuteActivity(stepCtx, input)
 	if err != nil && stepCtx.Err() != nil && ctx.Err() == nil {
-		return nil, workflows.HandBack(info.Attempt)
+		return nil, activities.GiveUp(ctx, "its worker was stopped")
 	}
 	return result, err
 }

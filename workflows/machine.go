@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -33,6 +34,7 @@ func provisionMachine(ctx workflow.Context, operationID string, subject activiti
 			return err
 		}
 		p.subject.Machine = attempt.ID
+		p.machinePool, p.sshPool = cmp.Or(attempt.Pools.Machines, activities.MachinePool), cmp.Or(attempt.Pools.SSH, activities.SSHPool)
 		setback := p.bringUp(ctx, attempt)
 		if setback == nil {
 			return nil
@@ -67,6 +69,8 @@ func backoff(first time.Duration, failures int) time.Duration {
 type provisioning struct {
 	operationID string
 	subject     activities.Subject
+	// These are the pools of the machine's cloud.
+	machinePool, sshPool string
 }
 
 // machineSetback is why an attempt failed.
@@ -83,10 +87,10 @@ func (p provisioning) bringUp(ctx workflow.Context, attempt activities.MachineAt
 	defer stop()
 	timedOut := stopAfter(attemptCtx, attempt.Timeout, "Time limit of the attempt", stop)
 	for _, step := range []struct{ activity, pool, title string }{
-		{activities.StartMachine, activities.MachinePool, "Start the machine"},
-		{activities.ReachMachine, activities.SSHPool, "Wait for SSH"},
-		{activities.InstallMachine, activities.SSHPool, "Run the install"},
-		{activities.VerifyMachine, activities.SSHPool, "Verify the machine"},
+		{activities.StartMachine, p.machinePool, "Start the machine"},
+		{activities.ReachMachine, p.sshPool, "Wait for SSH"},
+		{activities.InstallMachine, p.sshPool, "Run the install"},
+		{activities.VerifyMachine, p.sshPool, "Verify the machine"},
 	} {
 		err := attemptCtx.Err()
 		if err == nil {
@@ -113,11 +117,11 @@ func (p provisioning) bringUp(ctx workflow.Context, attempt activities.MachineAt
 func (p provisioning) release(ctx workflow.Context, cause string) error {
 	const title = "Release the machine"
 	p.subject.Cause = cause
-	if ctx.Err() == nil && p.run(ctx, activities.ReleaseMachine, activities.MachinePool, title, releaseTimeout, 0) == nil {
+	if ctx.Err() == nil && p.run(ctx, activities.ReleaseMachine, p.machinePool, title, releaseTimeout, 0) == nil {
 		return nil
 	}
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	return p.run(ctx, activities.ReleaseMachine, activities.MachinePool, title, releaseTimeout, partingTries)
+	return p.run(ctx, activities.ReleaseMachine, p.machinePool, title, releaseTimeout, partingTries)
 }
 
 func (p provisioning) run(ctx workflow.Context, activity, pool, title string, timeout time.Duration, attempts int32) error {

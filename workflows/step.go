@@ -11,20 +11,14 @@ import (
 	"github.com/loopwright/loopwright/activities"
 )
 
-const handedBack = "HandedBack"
+// maxMoves stops workers whose configurations differ from passing a step around for ever.
+const maxMoves = 5
 
-// HandBack is the error of a step that its worker gave up on the given attempt, in order to stop.
-// The step is issued again, and that attempt does not count.
-func HandBack(attempt int32) error {
-	return temporal.NewApplicationErrorWithOptions("its worker was stopped", handedBack, temporal.ApplicationErrorOptions{
-		Details: []any{attempt}, Category: temporal.ApplicationErrorCategoryBenign,
-	})
-}
-
+// runStep issues a step again whenever it is handed back, which costs it no attempt.
 func runStep(ctx workflow.Context, operationID string, step activities.Step, timeout time.Duration, attempts int32) error {
-	for {
+	for moves := 0; ; {
 		policy := retryPolicy(attempts)
-		policy.NonRetryableErrorTypes = []string{handedBack}
+		policy.NonRetryableErrorTypes = []string{activities.HandedBack}
 		err := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 			TaskQueue:           step.Pool,
 			Summary:             step.Title,
@@ -35,15 +29,20 @@ func runStep(ctx workflow.Context, operationID string, step activities.Step, tim
 			WaitForCancellation: true,
 		}), step.Activity, operationID, step.Subject).Get(ctx, nil)
 		failure, _ := errors.AsType[*temporal.ApplicationError](err)
-		if failure == nil || failure.Type() != handedBack {
+		var back activities.HandBack
+		if failure == nil || failure.Type() != activities.HandedBack || failure.Details(&back) != nil {
 			return err
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		var attempt int32
-		if failure.Details(&attempt) == nil && attempts > 0 {
-			attempts = max(attempts-(attempt-1), 1)
+		if back.Pool != step.Pool {
+			if moves++; moves > maxMoves {
+				return temporal.NewApplicationError("the workers disagree on its pool: give them all the same configuration", activities.Refused)
+			}
+		}
+		if step.Pool = back.Pool; attempts > 0 {
+			attempts = max(attempts-(back.Attempt-1), 1)
 		}
 	}
 }

@@ -100,6 +100,7 @@ paths:
         "413": {$ref: "#/components/responses/DeploymentError"}
         "415": {$ref: "#/components/responses/DeploymentError"}
         "422": {$ref: "#/components/responses/DeploymentError"}
+        "429": {$ref: "#/components/responses/DeploymentsOverloaded"}
         "500": {$ref: "#/components/responses/DeploymentError"}
         "502": {$ref: "#/components/responses/DeploymentError"}
         "504": {$ref: "#/components/responses/DeploymentError"}
@@ -138,7 +139,7 @@ paths:
                   status: {type: string, enum: [processing, succeeded, failed]}
                   error: {type: string, pattern: "^[^\\n]+$", description: The cause of a failure.}
                   progress: {type: string, description: The latest step of an operation that is processing.}
-                  warnings: {type: array, items: {type: string}}
+                  warnings: {type: array, items: {type: string}, description: "While it waits for a pool that has no worker, one of them says so."}
                   requestId: {type: string}
                   links: {$ref: "#/components/schemas/OperationLinks"}
         "404": {$ref: "#/components/responses/DeploymentError"}
@@ -173,6 +174,19 @@ components:
               warnings: {type: array, items: {type: string}}
     DeploymentError:
       description: The request changed nothing.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [status, message]
+            properties:
+              status: {type: integer}
+              message: {type: string}
+    DeploymentsOverloaded:
+      description: workers.max_pending_operations are unfinished. Nothing was stored, and the request may be sent again.
+      headers:
+        Retry-After: {required: true, description: Seconds to wait., schema: {type: integer, minimum: 1}}
       content:
         application/json:
           schema:

@@ -38,7 +38,11 @@ func (a *api) status(c *gin.Context) error {
 		if err != nil {
 			return err
 		}
-		reply.Progress = last.Message
+		waiting, err := a.store.Waiting(ctx, o.ID)
+		if err != nil {
+			return err
+		}
+		reply.Progress, reply.Warnings = last.Message, append(reply.Warnings, waiting.Warnings()...)
 	}
 	c.JSON(http.StatusOK, reply)
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/loopwright/loopwright/drivers/cloud/byon"
+	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/fleet"
 	"github.com/loopwright/loopwright/internal/secrets"
 )
@@ -46,6 +47,9 @@ func (a API) listClouds(c *gin.Context) (err error) {
 }
 
 func (a API) hosts(ctx context.Context, name string, seen *secrets.Set) ([]byon.Host, error) {
+	if settings := a.Clouds.Settings[name]; settings.OwnPools && settings.Driver != config.BYONDriver {
+		return nil, nil // its credentials need not be here
+	}
 	opened, err := a.Clouds.Open(ctx, name, seen)
 	if err != nil {
 		return nil, err

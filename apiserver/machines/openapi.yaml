@@ -88,6 +88,7 @@ paths:
         "409": {$ref: "#/components/responses/MachineError"}
         "413": {$ref: "#/components/responses/MachineError"}
         "415": {$ref: "#/components/responses/MachineError"}
+        "429": {$ref: "#/components/responses/ScalingOverloaded"}
         "500": {$ref: "#/components/responses/MachineError"}
   /api/v1/deployments/{id}/nodes/{node}/metrics:
     post:
@@ -208,6 +209,19 @@ components:
               instances: {type: integer}
               operation_id: {type: string}
               status_url: {type: string}
+    ScalingOverloaded:
+      description: workers.max_pending_operations are unfinished. Nothing was stored, and the request may be sent again.
+      headers:
+        Retry-After: {required: true, description: Seconds to wait., schema: {type: integer, minimum: 1}}
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [status, message]
+            properties:
+              status: {type: integer}
+              message: {type: string}
     MachineError:
       description: What is wrong.
       content:

@@ -429,7 +429,9 @@ components:
         status: {type: string, enum: [processing, succeeded, failed]}
         cause: {type: string, description: "Why it failed, or is being undone."}
         warnings: {type: array, items: {type: string}}
+        waiting_for_pools: {type: array, items: {type: string}, description: Those without a worker. Only the operation's own route has it.}
         request_id: {type: string}
+        requested_by: {type: string, description: "The user or token that asked, or system."}
         created_at: {type: string, format: date-time}
         finished_at: {type: string, format: date-time}
         workflow_url: {type: string, description: Its page in Temporal's Web UI.}

@@ -19,7 +19,9 @@ type operationSummary struct {
 	Status       store.Status `json:"status"`
 	Cause        string       `json:"cause,omitempty"`
 	Warnings     []string     `json:"warnings,omitempty"`
+	WaitingFor   []string     `json:"waiting_for_pools,omitempty"`
 	RequestID    string       `json:"request_id"`
+	RequestedBy  string       `json:"requested_by,omitempty"`
 	CreatedAt    time.Time    `json:"created_at"`
 	FinishedAt   time.Time    `json:"finished_at,omitzero"`
 	WorkflowURL  string       `json:"workflow_url"`
@@ -35,7 +37,7 @@ type event struct {
 func (a *api) summarizeOperation(o store.Operation) operationSummary {
 	return operationSummary{
 		ID: o.ID, DeploymentID: o.DeploymentID, Kind: o.Kind, Status: o.Status, Cause: o.Cause, Warnings: o.AllWarnings(),
-		RequestID: o.Request.ID, CreatedAt: o.CreatedAt, FinishedAt: o.FinishedAt, WorkflowURL: a.workflowURL(o),
+		RequestID: o.Request.ID, RequestedBy: o.Request.By, CreatedAt: o.CreatedAt, FinishedAt: o.FinishedAt, WorkflowURL: a.workflowURL(o),
 	}
 }
 
@@ -55,10 +57,16 @@ func (a *api) getOperation(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
+	waiting, err := a.store.Waiting(ctx, id)
+	if err != nil {
+		return err
+	}
+	summary := a.summarizeOperation(o)
+	summary.Warnings, summary.WaitingFor = append(summary.Warnings, waiting.Warnings()...), waiting
 	c.JSON(http.StatusOK, struct {
 		Operation operationSummary  `json:"operation"`
 		Events    []event           `json:"events"`
 		Homing    []homing.Decision `json:"homing,omitempty"`
-	}{a.summarizeOperation(o), convert(events, func(e store.Event) event { return event(e) }), decisions})
+	}{summary, convert(events, func(e store.Event) event { return event(e) }), decisions})
 	return nil
 }

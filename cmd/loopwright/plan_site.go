@@ -34,8 +34,7 @@ func offlineSite(configFile string) (_ preview.Site, err error) {
 	if assumed || s.settings.Kubernetes != nil {
 		err = s.addOfflineClusters()
 	}
-	// The process runtime only ensures that its folder exists, and this one does.
-	err = errors.Join(err, s.addProcesses("/"), s.addDocker(), s.addDMaaP(), s.addPostgres(), s.addAllotments())
+	err = errors.Join(err, s.addProcesses(""), s.addDocker(), s.addDMaaP(), s.addPostgres(), s.addAllotments())
 	return preview.Site{Planner: activities.NewPlanner(preview.Incarnation, s.Site), Assumed: assumed, Secrecy: s.settings.Secrets}, err
 }
 

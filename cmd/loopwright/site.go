@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/loopwright/loopwright/activities"
@@ -30,10 +31,16 @@ type site struct {
 	db       *database.DB
 	inbox    *delivery.Inbox
 	cbs      binding
+	// pools are those that the process works for. It needs the credentials of no others.
+	pools []string
+	// announcing is set for an API server, which keeps config binding's Service in the clusters that it can reach.
+	announcing bool
 }
 
+func (s *site) worksFor(pool string) bool { return slices.Contains(s.pools, pool) }
+
 func (s *server) newSite(vault *secrets.Vault) (_ *site, err error) {
-	at := &site{settings: s.settings, db: s.db, inbox: newInbox(s.settings, s.db, s.log), cbs: s.binding}
+	at := &site{settings: s.settings, db: s.db, inbox: newInbox(s.settings, s.db, s.log), cbs: s.binding, pools: s.pools(), announcing: !s.flags.worker}
 	at.Secrets, at.Runtimes.HostPaths, at.SampleInterval = vault, s.settings.Volumes.AllowedHostPaths, s.settings.Machines.WatchInterval
 	if at.Clouds, err = newClouds(s.settings, s.store.Installation(), s.db, vault, s.dir); err != nil {
 		return nil, err

@@ -25,24 +25,26 @@ func (s *site) addDocker() (err error) {
 	hosts := activities.DockerHosts{Named: map[string]activities.DockerHost{}, Containerized: settings.RunContainerizedOn}
 	for _, name := range slices.Sorted(maps.Keys(settings.Hosts)) {
 		host := settings.Hosts[name]
-		options, tlsErr := s.dockerOptions("docker.hosts."+name, host.DockerAccess)
+		pool := s.settings.PoolOfHost(host)
+		options, tlsErr := s.dockerOptions(pool, "docker.hosts."+name, host.DockerAccess)
 		options.Address, options.Advertise = host.Address, host.Advertise
 		engine, engineErr := docker.New(options)
 		err = errors.Join(err, tlsErr, engineErr)
-		hosts.Named[name] = activities.DockerHost{Runtime: engine, Locations: host.Locations}
+		hosts.Named[name] = activities.DockerHost{Runtime: engine, Locations: host.Locations, Pool: pool}
 	}
 	if discover := settings.Discover; discover != nil {
-		options, tlsErr := s.dockerOptions("docker.discover", discover.DockerAccess)
+		options, tlsErr := s.dockerOptions(config.RuntimePool, "docker.discover", discover.DockerAccess)
 		err = errors.Join(err, tlsErr)
 		hosts.Discovered = docker.Fleet{Port: cmp.Or(discover.Port, dockerTLSPort), Options: options}
 	}
 	s.Runtimes.Docker = hosts
-	onMachines, machinesErr := s.dockerOptions("clouds", config.DockerAccess{})
+	onMachines, machinesErr := s.dockerOptions(config.SSHPool, "clouds", config.DockerAccess{})
 	s.Clouds.Docker = onMachines
 	return errors.Join(err, machinesErr)
 }
 
-func (s *site) dockerOptions(key string, access config.DockerAccess) (options docker.Options, err error) {
+// dockerOptions reads the TLS files only for a pool that the process works for.
+func (s *site) dockerOptions(pool, key string, access config.DockerAccess) (options docker.Options, err error) {
 	// For an offline plan nothing listens, so the configuration and the standard ports stand in.
 	options = docker.Options{Logins: map[string]docker.Login{}, Discovery: runtime.Discovery{
 		Host:     s.settings.ConfigBinding.Advertise,
@@ -56,8 +58,10 @@ func (s *site) dockerOptions(key string, access config.DockerAccess) (options do
 	for registry, login := range s.settings.Docker.Registries {
 		options.Logins[registry] = docker.Login(login)
 	}
-	options.TLS, err = dockerTLS(key, access)
-	return options, err
+	if s.worksFor(pool) {
+		options.TLS, err = dockerTLS(key, access)
+	}
+	return options, lacksCredentials(pool, err)
 }
 
 func dockerTLS(key string, access config.DockerAccess) (*tls.Config, error) {

@@ -16,11 +16,21 @@ func (s *site) addClusters() error {
 	if s.settings.Kubernetes == nil {
 		return nil
 	}
-	return s.addLocations(*s.settings.Kubernetes, func(options kubernetes.Options) (runtime.Runtime, error) {
+	return s.addLocations(*s.settings.Kubernetes)
+}
+
+// openCluster insists on the credentials only for a pool that the process works for. Without them, a cluster can still plan.
+func (s *site) openCluster(pool string, options kubernetes.Options) (runtime.Runtime, error) {
+	if s.worksFor(pool) || s.announcing {
 		cluster, err := kubernetes.New(options)
-		s.clusters = append(s.clusters, cluster)
-		return cluster, err
-	})
+		if err == nil {
+			s.clusters = append(s.clusters, cluster)
+			return cluster, nil
+		} else if s.worksFor(pool) {
+			return nil, lacksCredentials(pool, err)
+		}
+	}
+	return kubernetes.NewOffline(options)
 }
 
 // addOfflineClusters is addClusters for planning: it reads no kubeconfig, and
@@ -30,18 +40,20 @@ func (s *site) addOfflineClusters() error {
 	if settings == nil && s.settings.Docker.RunContainerizedOn != "" {
 		return nil
 	}
-	return s.addLocations(*cmp.Or(settings, &config.Kubernetes{}), kubernetes.NewOffline)
+	return s.addLocations(*cmp.Or(settings, &config.Kubernetes{}))
 }
 
-func (s *site) addLocations(settings config.Kubernetes, open func(kubernetes.Options) (runtime.Runtime, error)) error {
-	home, err := open(s.clusterOptions(settings.Cluster))
+func (s *site) addLocations(settings config.Kubernetes) error {
+	home, err := s.openCluster(config.RuntimePool, s.clusterOptions(settings.Cluster))
 	s.Runtimes.Clusters = map[string]runtime.Runtime{"": home, settings.Home(): home}
+	s.Runtimes.ClusterPools = map[string]string{}
 	for _, location := range slices.Sorted(maps.Keys(settings.Locations)) {
-		cluster, failure := open(s.clusterOptions(settings.At(location)))
+		pool := s.settings.PoolAt(location)
+		cluster, failure := s.openCluster(pool, s.clusterOptions(settings.At(location)))
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("kubernetes.locations.%s: %w", location, failure))
 		}
-		s.Runtimes.Clusters[location] = cluster
+		s.Runtimes.Clusters[location], s.Runtimes.ClusterPools[location] = cluster, pool
 	}
 	return err
 }

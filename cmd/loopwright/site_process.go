@@ -5,19 +5,24 @@ import (
 
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/drivers/runtime/process"
+	"github.com/loopwright/loopwright/internal/config"
 )
 
+// addProcesses keeps them in dir, unless the configuration names a folder. It touches neither unless the site works for their pool.
 func (s *site) addProcesses(dir string) error {
-	cbs, failures := s.cbs, filepath.Join(filepath.Dir(dir), "process-failures.log")
-	if shared := s.settings.Process.Dir; shared != "" {
-		dir, failures = shared, filepath.Join(shared, "failures.log")
-	}
+	cbs := s.cbs
 	options := process.Options{
-		Dir: dir, FailureLog: failures,
 		Images: map[string][]string{}, Scripts: map[string]map[string][]string{},
 		Discovery: runtime.Discovery{Host: cbs.local.String(), HTTPPort: cbs.httpPort, HTTPSPort: cbs.tlsPort, ConsulHost: s.consulHost()},
 	}
 	options.CAFile, _ = cbs.forComponents()
+	switch shared := s.settings.Process.Dir; {
+	case !s.worksFor(config.RuntimePool):
+	case shared != "":
+		options.Dir, options.IDFile, options.FailureLog = shared, filepath.Join(shared, ".id"), filepath.Join(shared, "failures.log")
+	default:
+		options.Dir, options.IDFile, options.FailureLog = dir, dir+".id", filepath.Join(filepath.Dir(dir), "process-failures.log")
+	}
 	for pattern, program := range s.settings.Process.Images {
 		options.Images[pattern], options.Scripts[pattern] = program.Command, program.Scripts
 	}

@@ -75,7 +75,8 @@ func checkNothingIsLocal(settings config.Config, pools []string) error {
 		return errors.New("local processes need a folder that outlasts this worker: set process.dir, or use --data-dir")
 	}
 	for name, cloud := range settings.Clouds {
-		if cloud.Driver == config.LocalDriver && slices.Contains(pools, cloud.Pool(config.MachinePool, name)) {
+		worked := slices.Contains(pools, cloud.Pool(config.MachinePool, name)) || slices.Contains(pools, cloud.Pool(config.SSHPool, name))
+		if cloud.Driver == config.LocalDriver && worked {
 			return fmt.Errorf("the machines of local cloud %s need a folder that outlasts this worker: use --data-dir", name)
 		}
 	}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/loopwright/loopwright/apiserver"
+	"github.com/loopwright/loopwright/apiserver/pools"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/workers"
 )
@@ -32,31 +32,49 @@ func (s *server) workerOptions() workers.Options {
 	return options
 }
 
-// work starts the worker pools, and all that keeps them supplied.
+// work starts the worker pools, and all that keeps them supplied. Every process does
+// the latter, so that it goes on while any is left; no part of it minds being done twice.
 func (s *server) work(ctx context.Context, group *errgroup.Group) error {
+	if err := s.checkClouds(ctx); err != nil {
+		return err
+	}
+	if err := s.followPolicies(ctx, group); err != nil {
+		return err
+	}
 	temporal, options := s.temporal.client, s.workerOptions()
-	if slices.Contains(options.Pools, config.PolicyPool) {
-		if err := s.followPolicies(ctx, group); err != nil {
-			return err
-		}
+	if s.flags.worker && s.settings.ConfigBinding.Advertise != "" {
+		// The API servers may have no credentials for this worker's clusters.
+		announce(ctx, group, &site{clusters: s.site.clusters}, s.binding, s.store.Installation(), s.log)
 	}
 	s.temporal.onceReady(ctx, group, func() {
 		group.Go(func() error { return workers.Run(ctx, temporal, s.steps, options) })
-		group.Go(func() error { workers.Sweep(ctx, temporal, s.store, s.log); return nil })
+		group.Go(func() error { workers.Attend(ctx, temporal, s.store, options, s.log); return nil })
+		group.Go(func() error { workers.Sweep(ctx, temporal, s.store, options.Pools, s.log); return nil })
 		group.Go(func() error { workers.DeliverPolicies(ctx, temporal, s.site.inbox, s.log); return nil })
 		group.Go(func() error { workers.Schedule(ctx, temporal, s.settings, s.log); return nil })
 	})
 	return nil
 }
 
+// followPolicies has the workers of the policy pool listen to the engine, and every process know how that is going.
 func (s *server) followPolicies(ctx context.Context, group *errgroup.Group) error {
 	source, err := s.site.policySource(s.store.Installation())
 	if source != nil {
-		group.Go(func() error { s.site.inbox.Follow(ctx, source); return nil })
+		listens := s.site.worksFor(config.PolicyPool)
+		if listens {
+			group.Go(func() error { s.site.inbox.Follow(ctx, source); return nil })
+		}
+		if !listens || s.settings.Database != nil {
+			group.Go(func() error { s.site.inbox.Share(ctx, source.Name()); return nil })
+		}
 	} else if policies := s.settings.Policy; policies.Engine != nil && policies.Notifications == nil {
 		s.site.inbox.Deaf(fmt.Sprintf("policy changes are only found by the catch-up every %s: set policy.notifications.url to the engine's DMaaP topic", policies.CatchUpInterval))
 	}
 	return err
 }
 
-func (s *server) poolRoutes() []apiserver.Part { return nil }
+func (s *server) poolRoutes() []apiserver.Part {
+	return []apiserver.Part{pools.API{Store: s.store, Settings: s.settings.Workers, Survey: func(ctx context.Context) ([]workers.PoolStatus, error) {
+		return workers.Survey(ctx, s.temporal.client, workers.Names(s.settings))
+	}}}
+}

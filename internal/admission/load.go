@@ -2,4 +2,7 @@ package admission
 
 import "context"
 
-func (d *Desk) checkLoad(context.Context) error { return nil }
+// checkLoad turns a request away before work is spent on it.
+func (d *Desk) checkLoad(ctx context.Context) error {
+	return asRefusal(d.Store.CheckLoad(ctx, d.Settings.Workers.MaxPendingOperations))
+}

@@ -20,6 +20,8 @@ const (
 	Deactivated
 	InventoryFailed
 	InventoryUnreachable
+	Overloaded
+	Forbidden
 )
 
 // RefusalError is an error meant for the caller.
@@ -36,6 +38,9 @@ func refuse(reason Reason, format string, args ...any) error {
 
 // asRefusal recognises the errors of the store and of Inventory that the caller should see.
 func asRefusal(err error) error {
+	if errors.Is(err, store.ErrOverloaded) {
+		return refuse(Overloaded, "Too many operations are unfinished, so this one was not accepted: try again later, or add workers, or raise workers.max_pending_operations")
+	}
 	if _, ok := errors.AsType[*store.ConflictError](err); ok {
 		return refuse(Conflict, "%v", err)
 	}

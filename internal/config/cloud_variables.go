@@ -1,7 +1,9 @@
 package config
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"reflect"
 	"slices"
@@ -167,6 +169,7 @@ func (f *filler) readVariables(cloud *yaml.Node, key string) variables {
 		Overrides      map[string]string `yaml:"overrides"`
 		OverridesFile  string            `yaml:"overrides_file"`
 		PropertiesFile string            `yaml:"properties_file"`
+		OwnPools       bool              `yaml:"own_pools"`
 	}
 	_ = cloud.Decode(&sources) // checkShape says it better
 	found := variables{{}}
@@ -184,7 +187,8 @@ func (f *filler) readVariables(cloud *yaml.Node, key string) variables {
 			continue
 		}
 		properties, err := groovy.ReadProperties(anchored(path, f.folder))
-		if err != nil {
+		// Only the workers of a cloud's own pools need its files, and they look for them as they start.
+		if notHere := sources.OwnPools && errors.Is(err, fs.ErrNotExist); err != nil && !notHere {
 			f.problem(cloud, "%s.%s: %v", key, file[0], err)
 		}
 		found = append(found, properties)

@@ -17,7 +17,8 @@ type Inbox struct {
 	Ledger *Ledger
 	log    *slog.Logger
 	queued chan struct{}
-	source atomic.Pointer[Connection]
+	// source is this process's own link, and shared the best that any process has.
+	source, shared atomic.Pointer[Connection]
 }
 
 // NewInbox returns an inbox that writes to ledger.
@@ -49,7 +50,7 @@ func (in *Inbox) ConfirmRemoval(ctx context.Context, id string) error {
 	return in.ring(in.Ledger.ConfirmRemoval(ctx, id))
 }
 
-// Connection is the state of this server's link to the engine's notifications.
+// Connection is the state of a link to the engine's notifications.
 type Connection struct {
 	Source    string    `json:"source"`
 	Connected bool      `json:"connected"`
@@ -63,8 +64,14 @@ func (in *Inbox) Deaf(why string) {
 	in.log.Warn(why)
 }
 
-// Connection returns nil unless the inbox follows a source.
-func (in *Inbox) Connection() *Connection { return in.source.Load() }
+// Connection returns nil unless there is a source to follow. It reads only memory.
+func (in *Inbox) Connection() *Connection {
+	own, shared := in.source.Load(), in.shared.Load()
+	if own == nil || !own.Connected && shared != nil && shared.Connected {
+		return shared
+	}
+	return own
+}
 
 const (
 	firstReconnect = 250 * time.Millisecond

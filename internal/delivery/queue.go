@@ -24,6 +24,8 @@ const urgent = 0
 type Batch struct {
 	ID   int64
 	Kind Kind
+	// Pool is set for a Script: the one that started its components, if any has yet.
+	Pool string
 	// Subjects are sorted.
 	Subjects []string
 }
@@ -45,7 +47,7 @@ func (l *Ledger) Claim(ctx context.Context, running []int64) (round Round, err e
 				t.exec(`UPDATE policy_work SET batch = 0, unsure = 1, due_at = $1 WHERE batch = $2`, t.now+shortestWait.Milliseconds(), batch)
 			}
 		}
-		round.Batches = slices.Concat(t.claim(Look, 16, 32), t.claim(Search, 4, 4), t.claim(Write, 100, 400), t.claim(Script, 16, 64))
+		round.Batches = slices.Concat(t.claim(Look, "", 16, 32), t.claim(Search, "", 4, 4), t.claim(Write, "", 100, 400), t.claimScripts())
 		t.exec(`UPDATE policy_state SET clock = $1`, t.clock)
 		if next := values[int64](t, `SELECT due_at FROM policy_work WHERE batch = 0 ORDER BY due_at LIMIT 1`); len(next) > 0 {
 			round.Next = time.UnixMilli(next[0])
@@ -54,24 +56,37 @@ func (l *Ledger) Claim(ctx context.Context, running []int64) (round Round, err e
 	return round, err
 }
 
+// poolOfScript is an expression on a row of policy_work.
+const poolOfScript = `COALESCE((SELECT pool FROM component_pools WHERE name = subject), '')`
+
+// claimScripts gives each pool room of its own, so that one with no worker holds up no other.
+func (t *tx) claimScripts() (batches []Batch) {
+	for _, pool := range values[string](t, `SELECT DISTINCT `+poolOfScript+` FROM policy_work WHERE batch = 0 AND kind = $1 AND due_at <= $2 ORDER BY 1`, Script, t.now) {
+		batches = append(batches, t.claim(Script, pool, 16, 64)...)
+	}
+	return batches
+}
+
 // claim leaves half of the room to first attempts, so that what keeps failing cannot crowd them out.
-func (t *tx) claim(kind Kind, pageSize, room int) (batches []Batch) {
-	const (
-		// With kind in the WHERE clause, SQLite would go through all that is queued.
-		inHand = `SELECT COUNT(*) FILTER (WHERE kind = $1) FROM policy_work WHERE batch > 0 `
-		due    = `SELECT subject FROM policy_work WHERE batch = 0 AND kind = $1 AND due_at <= $2 `
-	)
-	free := room - value[int](t, inHand, kind)
-	subjects := values[string](t, due+`AND attempts = 0 ORDER BY due_at LIMIT $3`, kind, t.now, max(free, 0))
-	free = min(free-len(subjects), room/2-value[int](t, inHand+`AND attempts > 0`, kind))
-	subjects = append(subjects, values[string](t, due+`AND attempts > 0 ORDER BY due_at LIMIT $3`, kind, t.now, max(free, 0))...)
+func (t *tx) claim(kind Kind, pool string, pageSize, room int) (batches []Batch) {
+	inPool := `'' = $2 `
+	if kind == Script {
+		inPool = poolOfScript + ` = $2 `
+	}
+	// With kind in the WHERE clause, SQLite would go through all that is queued.
+	inHand := `SELECT COUNT(*) FILTER (WHERE kind = $1 AND ` + inPool + `) FROM policy_work WHERE batch > 0 `
+	due := `SELECT subject FROM policy_work WHERE batch = 0 AND kind = $1 AND due_at <= $3 AND ` + inPool
+	free := room - value[int](t, inHand, kind, pool)
+	subjects := values[string](t, due+`AND attempts = 0 ORDER BY due_at LIMIT $4`, kind, pool, t.now, max(free, 0))
+	free = min(free-len(subjects), room/2-value[int](t, inHand+`AND attempts > 0`, kind, pool))
+	subjects = append(subjects, values[string](t, due+`AND attempts > 0 ORDER BY due_at LIMIT $4`, kind, pool, t.now, max(free, 0))...)
 
 	for page := range slices.Chunk(subjects, pageSize) {
 		t.clock++
 		for _, subject := range page {
 			t.exec(`UPDATE policy_work SET batch = $1, again = 0 WHERE kind = $2 AND subject = $3`, t.clock, kind, subject)
 		}
-		batches = append(batches, Batch{ID: t.clock, Kind: kind, Subjects: slices.Sorted(slices.Values(page))})
+		batches = append(batches, Batch{ID: t.clock, Kind: kind, Pool: pool, Subjects: slices.Sorted(slices.Values(page))})
 	}
 	return batches
 }

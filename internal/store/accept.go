@@ -27,6 +27,8 @@ type NewDeployment struct {
 	Components    []ComponentName
 	Warnings      []string
 	Request       Request
+	// MaxPending, unless 0, is the number of unfinished operations at which it is ErrOverloaded.
+	MaxPending int
 }
 
 // Repeated looks at a request to install before any work is spent on it. It
@@ -67,6 +69,9 @@ func repeated(ctx context.Context, q database.Querier, id string, request Reques
 func (s *Store) AcceptInstall(ctx context.Context, d NewDeployment) (o Operation, err error) {
 	err = s.db.Update(ctx, func(q database.Querier) error {
 		if o, err = repeated(ctx, q, d.ID, d.Request); !errors.Is(err, ErrNotFound) {
+			return err
+		}
+		if err := checkLoad(ctx, q, d.MaxPending); err != nil {
 			return err
 		}
 		if err := insertDeployment(ctx, q, d); err != nil {

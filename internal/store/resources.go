@@ -33,6 +33,8 @@ type Resource struct {
 	Name string
 	// Target names the cluster, host or server that the object is in.
 	Target string
+	// Pool is the one whose worker made it.
+	Pool string
 	// Handle is all that removing the object takes.
 	Handle json.RawMessage
 	// Confirmed is true once a create is known to have succeeded.
@@ -51,13 +53,13 @@ type Attempt struct {
 }
 
 const (
-	resourceColumns = `position, node, instance, kind, name, target, handle, confirmed, in_flight_until, recorded_at`
+	resourceColumns = `position, node, instance, kind, name, target, pool, handle, confirmed, in_flight_until, recorded_at`
 	selectResources = `SELECT ` + resourceColumns + ` FROM resources `
 )
 
 func (r *Resource) columns() []any {
 	return []any{
-		&r.Position, &r.Node, &r.Number, &r.Kind, &r.Name, &r.Target, jsonText{&r.Handle}, &r.Confirmed,
+		&r.Position, &r.Node, &r.Number, &r.Kind, &r.Name, &r.Target, &r.Pool, jsonText{&r.Handle}, &r.Confirmed,
 		database.Millis(&r.InFlightUntil), database.Millis(&r.RecordedAt),
 	}
 }
@@ -81,10 +83,10 @@ func (s *Store) BeginCreate(ctx context.Context, operationID string, r Resource)
 			return ErrFenced
 		}
 		if _, err := q.ExecContext(ctx, `INSERT INTO resources
-			(incarnation, position, node, instance, kind, name, target, handle, confirmed, in_flight_until, recorded_at)
-			VALUES ($1, (SELECT COALESCE(MAX(position), 0) + 1 FROM resources WHERE incarnation = $1), $2, $3, $4, $5, $6, $7, 0, 0, $8)
+			(incarnation, position, node, instance, kind, name, target, handle, confirmed, in_flight_until, recorded_at, pool)
+			VALUES ($1, (SELECT COALESCE(MAX(position), 0) + 1 FROM resources WHERE incarnation = $1), $2, $3, $4, $5, $6, $7, 0, 0, $8, $9)
 			ON CONFLICT (incarnation, node, instance, kind, name) DO NOTHING`,
-			o.Incarnation, r.Node, r.Number, r.Kind, r.Name, r.Target, string(r.Handle), time.Now().UnixMilli()); err != nil {
+			o.Incarnation, r.Node, r.Number, r.Kind, r.Name, r.Target, string(r.Handle), time.Now().UnixMilli(), r.Pool); err != nil {
 			return err
 		}
 		recorded, err := scanResource(q.QueryRowContext(ctx,
@@ -141,6 +143,12 @@ func (s *Store) Resource(ctx context.Context, incarnation string, position int) 
 func (s *Store) ResourceOf(ctx context.Context, incarnation string, of Instance, kind string) (Resource, error) {
 	return scanResource(s.db.Reader().QueryRowContext(ctx,
 		selectResources+`WHERE incarnation = $1 AND node = $2 AND instance = $3 AND kind = $4 AND name = $2`, incarnation, of.Node, of.Number, kind))
+}
+
+// Reassign records that another pool now reaches a resource.
+func (s *Store) Reassign(ctx context.Context, incarnation string, position int, pool string) error {
+	_, err := s.db.Exec(ctx, `UPDATE resources SET pool = $1 WHERE incarnation = $2 AND position = $3`, pool, incarnation, position)
+	return err
 }
 
 // Strike takes a resource that is gone for good out of the undo log.

@@ -61,13 +61,13 @@ func New(options Options) (*Driver, error) {
 	return &Driver{dir: dir, prefix: fmt.Sprintf("%x-", digest[:6]), command: options.Command}, nil
 }
 
-// Target is this host's name.
+// Target is this host's name and the folder. A machine is absent from every other folder, even while it runs.
 func (d *Driver) Target(context.Context) (string, error) {
 	hostname, err := os.Hostname()
 	if err != nil {
 		return "", fmt.Errorf("read this host's name: %w", err)
 	}
-	return "local:" + hostname, nil
+	return "local:" + hostname + ":" + d.dir, nil
 }
 
 // Validate accepts any template, since nothing in one bears on a local machine.

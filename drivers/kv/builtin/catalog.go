@@ -17,28 +17,37 @@ type catalog struct {
 	watchers *watch.Hub
 }
 
-func (c catalog) WatchCatalog(ctx context.Context) <-chan struct{} { return c.watchers.Watch(ctx, "") }
+func (c catalog) WatchCatalog(ctx context.Context) <-chan struct{} {
+	return c.watchers.Watch(ctx, catalogName)
+}
 
 func (c catalog) Register(ctx context.Context, s kv.Service) error {
 	tags, err := json.Marshal(s.Tags)
 	if err != nil {
 		return err
 	}
-	defer c.watchers.Wake("")
+	defer c.watchers.Wake(catalogName)
 	return c.db.Update(ctx, func(q database.Querier) error {
 		_, err := q.ExecContext(ctx, `DELETE FROM kv_services WHERE owner = $1`, s.Owner)
 		for i := 0; err == nil && i < len(s.Addresses); i++ {
 			_, err = q.ExecContext(ctx, `INSERT INTO kv_services (owner, instance, name, address, tags) VALUES ($1, $2, $3, $4, $5)`,
 				s.Owner, i, s.Name, s.Addresses[i], string(tags))
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return noteChange(ctx, q, catalogName)
 	})
 }
 
 func (c catalog) Deregister(ctx context.Context, owner string) error {
-	defer c.watchers.Wake("")
-	_, err := c.db.Exec(ctx, `DELETE FROM kv_services WHERE owner = $1`, owner)
-	return err
+	defer c.watchers.Wake(catalogName)
+	return c.db.Update(ctx, func(q database.Querier) error {
+		if _, err := q.ExecContext(ctx, `DELETE FROM kv_services WHERE owner = $1`, owner); err != nil {
+			return err
+		}
+		return noteChange(ctx, q, catalogName)
+	})
 }
 
 func (c catalog) Services(ctx context.Context) (map[string][]string, error) {

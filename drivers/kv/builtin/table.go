@@ -53,7 +53,7 @@ func (t table) Apply(ctx context.Context, ops []layout.Op) (map[string]uint64, e
 				versions[op.Key] = version
 			}
 		}
-		return nil
+		return noteChange(ctx, q, componentOf(ops[0].Key))
 	})
 	if err == nil {
 		t.watchers.Wake(componentOf(ops[0].Key)) // a transaction keeps to one name

@@ -9,8 +9,10 @@ package process
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -23,8 +25,11 @@ import (
 
 // Options say which programs may run, and what they are given.
 type Options struct {
-	// Dir holds a folder for each component.
+	// Dir holds a folder for each component. Several processes on one machine may share it.
+	// Without it the runtime only plans.
 	Dir string
+	// IDFile, if set, keeps a random id that tells Dir from every other such folder.
+	IDFile string
 	// FailureLog is the file that keeps the last output of processes that ended too soon.
 	FailureLog string
 	// Images maps an image pattern, in which * stands for any text, to a command.
@@ -38,8 +43,8 @@ type Options struct {
 
 // Runtime is a runtime.Runtime on this machine.
 type Runtime struct {
-	options  Options
-	hostname string
+	options Options
+	target  string
 }
 
 var _ interface {
@@ -54,17 +59,46 @@ func New(options Options) (*Runtime, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read this machine's name: %w", err)
 	}
+	if options.Dir == "" {
+		return &Runtime{options: options, target: "process:" + hostname}, nil
+	}
 	if options.Dir, err = filepath.Abs(options.Dir); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
 		return nil, err
 	}
-	return &Runtime{options: options, hostname: hostname}, nil
+	r := &Runtime{options: options, target: "process:" + hostname}
+	if options.IDFile != "" {
+		id, err := folderID(options.Dir, options.IDFile)
+		if err != nil {
+			return nil, fmt.Errorf("identify the folder of the processes: %w", err)
+		}
+		r.target += "/" + id
+	}
+	return r, nil
 }
 
-// Target is this machine's name.
-func (r *Runtime) Target() string { return "process:" + r.hostname }
+// folderID makes one up the first time.
+func folderID(dir, file string) (id string, err error) {
+	err = proc.Locked(dir, func() error {
+		content, err := os.ReadFile(file)
+		if id = strings.TrimSpace(string(content)); id != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		id = strings.ToLower(rand.Text()[:12])
+		written, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_SYNC, 0o600)
+		if err != nil {
+			return err
+		}
+		_, err = written.WriteString(id + "\n")
+		return errors.Join(err, written.Close())
+	})
+	return id, err
+}
+
+// Target is this machine's name and the folder's id. A process is absent from every other folder, even while it runs.
+func (r *Runtime) Target() string { return r.target }
 
 // Start starts each replica that is not running.
 func (r *Runtime) Start(ctx context.Context, c runtime.Component) error {
