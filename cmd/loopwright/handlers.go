@@ -71,6 +71,15 @@ func (s *server) api(gate *apiserver.Gate) (http.Handler, error) {
 	return apiserver.New(options)
 }
 
+func (s *server) newDesk() *admission.Desk {
+	return &admission.Desk{
+		Store: s.store, Inventory: s.site.Inventory, Secrets: s.site.Secrets, Reviewer: s.steps, Log: s.log, Settings: s.settings,
+		Start: func(ctx context.Context, o store.Operation) error {
+			return workflows.Start(ctx, s.temporal.client, activities.Identify(o))
+		},
+	}
+}
+
 func (s *server) apiOptions() apiserver.Options {
 	desk := s.newDesk()
 	return apiserver.Options{

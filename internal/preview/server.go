@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/loopwright/loopwright/internal/apiclient"
@@ -18,25 +17,11 @@ import (
 // Server asks a running Loopwright what its Site would answer.
 type Server struct{ client *outbound.Client }
 
-// NewServer takes the URL of the main listener. A user and password in it are sent as basic authentication,
-// in place of the environment's token.
+// NewServer takes the URL of the main listener, as apiclient.Endpoint does.
 func NewServer(base string) (Server, error) {
-	u, err := url.Parse(base)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.RawQuery != "" || u.Fragment != "" {
-		return Server{}, errors.New("the server must be given as a URL, such as http://127.0.0.1:8080")
-	}
-	access, err := apiclient.FromEnvironment()
-	if err != nil {
-		return Server{}, err
-	}
-	endpoint := outbound.Endpoint{Username: u.User.Username(), TLS: access.TLS, Timeout: 2 * time.Minute}
-	endpoint.Password, _ = u.User.Password()
-	if endpoint.Username == "" && access.Authorization != "" {
-		endpoint.Headers = map[string]string{"Authorization": access.Authorization}
-	}
-	u.User = nil
-	endpoint.URL = u.String()
-	return Server{outbound.New("the server", endpoint)}, nil
+	endpoint, err := apiclient.Endpoint(base)
+	endpoint.Timeout = 2 * time.Minute
+	return Server{outbound.New("the server", endpoint)}, err
 }
 
 // Validate is Site.Validate.

@@ -1,0 +1,26 @@
+package apiclient
+
+import (
+	"errors"
+	"net/url"
+
+	"github.com/loopwright/loopwright/internal/outbound"
+)
+
+// Endpoint reads the URL of a server's main listener. A user and password in it are
+// sent as basic authentication, in place of the environment's token.
+func Endpoint(server string) (outbound.Endpoint, error) {
+	u, err := url.Parse(server)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.RawQuery != "" || u.Fragment != "" {
+		return outbound.Endpoint{}, errors.New("the server must be given as a URL, such as http://127.0.0.1:8080")
+	}
+	access, err := FromEnvironment()
+	endpoint := outbound.Endpoint{Username: u.User.Username(), TLS: access.TLS}
+	endpoint.Password, _ = u.User.Password()
+	if endpoint.Username == "" && access.Authorization != "" {
+		endpoint.Headers = map[string]string{"Authorization": access.Authorization}
+	}
+	u.User = nil
+	endpoint.URL = u.String()
+	return endpoint, err
+}
