@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/internal/requestid"
 	"github.com/loopwright/loopwright/internal/telemetry"
 )
@@ -96,10 +97,13 @@ func (s *identifiedStep) ExecuteActivity(ctx context.Context, in *interceptor.Ex
 		return result, err
 	}
 	// A step makes an ApplicationError of what another system has said or done. Anything else is our own trouble.
-	if failure, expected := errors.AsType[*temporal.ApplicationError](err); expected {
-		activity.GetLogger(ctx).Warn("a step failed", "error", failure.Message(), "permanent", failure.NonRetryable())
-	} else {
+	switch failure, expected := errors.AsType[*temporal.ApplicationError](err); {
+	case !expected:
 		activity.GetLogger(ctx).Error("a step failed unexpectedly", "error", err)
+	case failure.Type() == activities.HandedBack:
+		activity.GetLogger(ctx).Debug("a step was handed back", "reason", failure.Message())
+	default:
+		activity.GetLogger(ctx).Warn("a step failed", "error", failure.Message(), "permanent", failure.NonRetryable())
 	}
 	return result, err
 }

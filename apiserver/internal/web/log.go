@@ -8,6 +8,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/loopwright/loopwright/internal/auth"
 	"github.com/loopwright/loopwright/internal/telemetry"
 	"github.com/loopwright/loopwright/internal/text"
 )
@@ -49,6 +50,9 @@ func logRequests(log *slog.Logger) gin.HandlerFunc {
 			"method", method, "path", text.OneLine(c.Request.URL.Path, maxLoggedRunes),
 			"status", c.Writer.Status(), "duration_ms", time.Since(began).Milliseconds(),
 		}, telemetry.Noted(ctx).Pairs(ctx)...)
+		if caller := auth.From(ctx).Name; caller != "" {
+			pairs = append(pairs, "caller", caller)
+		}
 		if level == slog.LevelError {
 			pairs = append(pairs, "error", strings.Join(c.Errors.Errors(), "; "))
 		}

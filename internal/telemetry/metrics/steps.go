@@ -14,10 +14,11 @@ import (
 
 // The outcomes of an attempt at a step. One that is refused is not tried again.
 const (
-	succeeded = "succeeded"
-	failed    = "failed"
-	refused   = "refused"
-	cancelled = "cancelled"
+	succeeded  = "succeeded"
+	failed     = "failed"
+	refused    = "refused"
+	cancelled  = "cancelled"
+	handedBack = "handed_back"
 )
 
 // Interceptor measures the steps that this process runs, and the operations that they finish.
@@ -27,7 +28,7 @@ func (m *Metrics) Interceptor() interceptor.Interceptor { return &meter{metrics:
 func (m *Metrics) Expect(pools []string) {
 	for _, pool := range pools {
 		m.stepsRunning.WithLabelValues(pool)
-		for _, outcome := range []string{succeeded, failed, refused, cancelled} {
+		for _, outcome := range []string{succeeded, failed, refused, cancelled, handedBack} {
 			m.steps.WithLabelValues(pool, outcome)
 		}
 	}
@@ -69,6 +70,8 @@ func outcomeOf(ctx context.Context, err error) string {
 	switch failure, _ := errors.AsType[*temporal.ApplicationError](err); {
 	case err == nil:
 		return succeeded
+	case failure != nil && failure.Type() == activities.HandedBack:
+		return handedBack
 	case errors.Is(ctx.Err(), context.Canceled):
 		return cancelled
 	case failure != nil && failure.NonRetryable():
