@@ -3,7 +3,7 @@ info: {title: Worker pools on machines, version: "1"}
 paths:
   /api/v1/worker-pools:
     get:
-      operationId: listWorkerPools
+      operationId: listGrownPools
       tags: [Machines]
       summary: List the pools of workers that run on cloud machines
       responses:
@@ -16,11 +16,11 @@ paths:
                 additionalProperties: false
                 required: [pools]
                 properties:
-                  pools: {type: array, items: {$ref: "#/components/schemas/WorkerPool"}}
-        "500": &error {$ref: "#/components/responses/WorkerPoolError"}
+                  pools: {type: array, items: {$ref: "#/components/schemas/GrownPool"}}
+        "500": &error {$ref: "#/components/responses/GrownPoolError"}
   /api/v1/worker-pools/{name}:
     put:
-      operationId: scaleWorkerPool
+      operationId: scaleGrownPool
       tags: [Machines]
       summary: Start a pool of workers, resize it, or with a count of 0 remove it
       description: Only an admin may, since each machine is given the secret key.
@@ -39,7 +39,7 @@ paths:
                 template: {type: string}
                 pools: {type: array, nullable: true, items: {type: string}}
       responses:
-        "200": &scaled {$ref: "#/components/responses/WorkerPoolScaled"}
+        "200": &scaled {$ref: "#/components/responses/GrownPoolScaled"}
         "202": *scaled
         "400": *error
         "404": *error
@@ -50,7 +50,7 @@ paths:
         "500": *error
 components:
   schemas:
-    WorkerPool:
+    GrownPool:
       type: object
       additionalProperties: false
       required: [name, cloud, template, count, pools, deployment_id, state, workers]
@@ -65,7 +65,7 @@ components:
         operation_id: {type: string, description: The change that is under way.}
         workers: {type: array, items: {type: string}, description: The names that Temporal knows them by.}
   responses:
-    WorkerPoolScaled:
+    GrownPoolScaled:
       description: 202 has an operation to follow. With 200 the pool is already as asked.
       content:
         application/json:
@@ -76,7 +76,7 @@ components:
             properties:
               count: {type: integer}
               operation_id: {type: string}
-    WorkerPoolError:
+    GrownPoolError:
       description: What is wrong.
       content:
         application/json:
