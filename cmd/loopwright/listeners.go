@@ -136,7 +136,7 @@ func (l *listeners) attributes() []any {
 	names := []string{"api", "config_binding", "config_binding_tls", "ui"}
 	for i, listener := range []net.Listener{l.api, l.cbs, l.cbsTLS, l.ui} {
 		if listener != nil {
-			attributes = append(attributes, names[i], listener.Addr())
+			attributes = append(attributes, names[i], listener.Addr().String())
 		}
 	}
 	return attributes
