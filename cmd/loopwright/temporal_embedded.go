@@ -45,10 +45,6 @@ func (s *server) embedTemporal(ctx context.Context) (*temporalLink, error) {
 
 func (s *server) startEmbedded(ctx context.Context) (*embedded.Server, error) {
 	listener, files := s.listeners.temporal, s.settings.TLS
-	if !addressOf(listener).Addr().IsLoopback() && (files == nil || files.ClientCAFile == "") && !s.flags.noAuth {
-		return nil, fmt.Errorf("--temporal-listen %s would let anyone on the network start and stop workflows: "+
-			"set tls.client_ca_file, listen on 127.0.0.1, or pass --insecure-no-auth", s.flags.temporalListen)
-	}
 	options := embedded.Options{File: s.dir.temporal(), Keyword: workflows.DeploymentAttribute, Log: s.log}
 	if files == nil {
 		// Temporal binds the port by itself.
@@ -58,7 +54,7 @@ func (s *server) startEmbedded(ctx context.Context) (*embedded.Server, error) {
 		}
 		return embedded.Start(ctx, options)
 	}
-	secure, err := embeddedTLS(*files)
+	secure, err := s.embeddedTLS(*files)
 	if err != nil {
 		return nil, err
 	}
@@ -69,13 +65,9 @@ func (s *server) startEmbedded(ctx context.Context) (*embedded.Server, error) {
 	return server, err
 }
 
-func embeddedTLS(files config.TLS) (*tls.Config, error) {
-	// Read for each connection, so that a renewed certificate needs no restart.
-	secure := &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-		pair, err := certs.Pair("tls", files.CertFile, files.KeyFile)
-		return &pair, err
-	}}
-	if _, err := secure.GetCertificate(nil); err != nil || files.ClientCAFile == "" {
+func (s *server) embeddedTLS(files config.TLS) (*tls.Config, error) {
+	secure, err := certs.Serving("tls", files.CertFile, files.KeyFile, s.log)
+	if err != nil || files.ClientCAFile == "" {
 		return secure, err
 	}
 	clients, err := certs.Trust("tls", files.ClientCAFile)

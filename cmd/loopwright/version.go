@@ -1,5 +1,63 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"runtime"
 
-func upgradeCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/loopwright/loopwright/internal/database"
+	"github.com/loopwright/loopwright/internal/version"
+)
+
+func upgradeCommands() []*cobra.Command { return []*cobra.Command{versionCommand(), replayCommand()} }
+
+type buildFacts struct {
+	Version       string `json:"version"`
+	Commit        string `json:"commit"`
+	Go            string `json:"go"`
+	Platform      string `json:"platform"`
+	Embedded      bool   `json:"embedded_temporal"`
+	SchemaVersion int64  `json:"schema_version"`
+}
+
+func versionCommand() *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "version",
+		Short: "Say which build this is",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			schema, err := database.SchemaVersion()
+			if err != nil {
+				return err
+			}
+			build := version.Current()
+			facts := buildFacts{
+				Version: build.Version, Commit: build.Commit, Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
+				Embedded: hasEmbeddedTemporal, SchemaVersion: schema,
+			}
+			switch output {
+			case "json":
+				return json.NewEncoder(cmd.OutOrStdout()).Encode(facts)
+			case "text":
+				_, err := fmt.Fprint(cmd.OutOrStdout(), facts)
+				return err
+			}
+			return fmt.Errorf("--output must be text or json, not %q", output)
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "text", "`format`: text or json")
+	return cmd
+}
+
+func (f buildFacts) String() string {
+	temporal := "not embedded"
+	if f.Embedded {
+		temporal = "embedded"
+	}
+	return fmt.Sprintf("loopwright %s\ncommit:   %s\ngo:       %s %s\ntemporal: %s\nschema:   %d\n",
+		f.Version, cmp.Or(f.Commit, "unknown"), f.Go, f.Platform, temporal, f.SchemaVersion)
+}

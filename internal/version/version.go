@@ -1,7 +1,13 @@
 // Package version says which build this is.
 package version
 
-import "runtime/debug"
+import (
+	"cmp"
+	"runtime/debug"
+)
+
+// release is set by the linker: -X github.com/loopwright/loopwright/internal/version.release=v1.2.3.
+var release string
 
 // Build is what the Go toolchain stamped into the binary.
 type Build struct {
@@ -14,9 +20,9 @@ type Build struct {
 func Current() (b Build) {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
-		return b
+		return Build{Version: release}
 	}
-	b.Version = info.Main.Version
+	b.Version = cmp.Or(release, info.Main.Version)
 	for _, setting := range info.Settings {
 		switch setting.Key {
 		case "vcs.revision":
