@@ -58,7 +58,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Address: reachable(options.Listen).String(), log: &logger{to: options.Log.With("from", "temporal")}}
+	s := &Server{Address: reachable(addresses[primitives.FrontendService]).String(), log: &logger{to: options.Log.With("from", "temporal")}}
 	hosts := map[primitives.ServiceName]static.Hosts{}
 	var services []string
 	for service, address := range addresses {
