@@ -38,7 +38,7 @@ node_templates:
 
 func TestSecretInputsAreMasked(t *testing.T) {
 	site := plainCluster(t, false)
-	for _, inputs := range []string{"", `{password: {concat: [hunter2, ""]}, settings: '{"user": "me", "token": "hunter2", "secrets": [4711, true]}'}`} {
+	for _, inputs := range []string{"", `{password: hunter2, settings: '{"user": "me", "token": "hunter2", "secrets": [4711, true]}'}`} {
 		shown := planOf(t, site, withSecretInputs, inputs)
 		require.Empty(t, shown.Problems)
 		assert.JSONEq(t, `{"url": "db://me:********@host", "blank": "", "named": "********",
@@ -50,7 +50,7 @@ func TestSecretInputsAreMasked(t *testing.T) {
 	}
 	assert.False(t, planOf(t, site, withSecretInputs, "password: short").Valid, "constraints still hold")
 
-	for _, misuse := range []string{"      dns_name: {get_input: password}\n", "    instances: {deploy: {get_input: [settings, secrets, 0]}}\n"} {
+	for _, misuse := range []string{"      location_id: {get_input: password}\n", "    instances: {deploy: {get_input: [settings, secrets, 0]}}\n"} {
 		assert.ErrorContains(t, planOf(t, site, withSecretInputs+misuse, "").Problems, "secrets.input_pattern")
 	}
 }

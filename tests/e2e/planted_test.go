@@ -53,7 +53,7 @@ node_templates:
       image: {get_input: image}
       application_config: {feed: <<feed>>, password: {get_input: db_password}, credentials: {get_input: credentials}, api: {get_input: api_token}}
       streams_subscribes:
-        - {name: feed, location: edge-1, delivery_url: "https://store.example/in"}
+        - {name: feed, location: edge-1, delivery_url: {concat: ["https://x/", {get_input: note}]}, username: {get_input: db_password}}
       docker_config:
         ports: ["8080:0"]
         healthcheck: {type: http, endpoint: /healthz, interval: 1s}
@@ -103,7 +103,7 @@ func TestPlantedSecretsAreFoundNowhere(t *testing.T) {
 
 	good, crashed, machine := s.Install("good", typeID, inputs("good", "test/probe:1")), s.Install("crashed", typeID, inputs("crashed", "test/blab:1")), s.Install("machine", machineTypeID, nil)
 	s.Succeeds(good)
-	assert.Contains(t, s.Fails(crashed), plantedNote+" ******** ******** ******** ********")
+	assert.Contains(t, s.Fails(crashed), "exit status 1")
 	assert.Contains(t, s.Fails(machine), "400")
 
 	refusedRequests := make(chan string, 100)
@@ -115,7 +115,7 @@ func TestPlantedSecretsAreFoundNowhere(t *testing.T) {
 		}
 	})
 	refused := s.Install("refused", typeID, inputs("refused", "test/probe:1"))
-	assert.Contains(t, s.Fails(refused), "400")
+	assert.Regexp(t, plantedNote+`.*\*{8}|\*{8}.*`+plantedNote, s.Fails(refused))
 	require.NotEmpty(t, refusedRequests)
 	refusedPassword := regexp.MustCompile(`"userpwd":"(\w+)"`).FindStringSubmatch(<-refusedRequests)
 	require.NotNil(t, refusedPassword)
@@ -145,7 +145,7 @@ func TestPlantedSecretsAreFoundNowhere(t *testing.T) {
 	for _, secret := range []string{plantedInput, plantedNested, plantedDefault, plantedCloud, served.Feed.Password, refusedPassword[1], env["CBS_TOKEN"]} {
 		assert.Empty(t, placesWith(places, secret), secret)
 	}
-	assert.Subset(t, placesWith(places, plantedNote), []string{"histories", "log", "preview", "/api/v1/deployments/good", "/api/v1/operations/" + crashed.ID()})
+	assert.Subset(t, placesWith(places, plantedNote), []string{"histories", "log", "preview", "/api/v1/deployments/good", "/api/v1/operations/" + refused.ID()})
 	assert.Equal(t, []string{plantedNote}, placesWith(map[string]string{plantedNote: base64.StdEncoding.EncodeToString([]byte("u:" + plantedNote))}, plantedNote))
 	assert.Empty(t, placesWith(databaseFiles(t, s), plantedInput))
 }
