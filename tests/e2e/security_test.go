@@ -7,6 +7,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
@@ -150,7 +151,7 @@ func (s *secured) walkRoutes(ids []string, secret string) {
 	description := harness.Decode[struct{ Paths map[string]map[string]any }](t, s.as("viewer", http.MethodGet, "/openapi.json", ""), http.StatusOK)
 	byRole := map[any][]string{}
 	for path, item := range description.Paths {
-		delete(item, "parameters")
+		maps.DeleteFunc(item, func(key string, _ any) bool { return key == "parameters" || key == "summary" || key == "description" })
 		for method, operation := range item {
 			method, needed, allowed := strings.ToUpper(method), operation.(map[string]any)["x-role"], false
 			byRole[needed] = append(byRole[needed], method+" "+path)
