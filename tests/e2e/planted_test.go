@@ -97,12 +97,17 @@ func TestPlantedSecretsAreFoundNowhere(t *testing.T) {
 	bus := harness.NewProxy(t, dmaaptest.Start(t).Address)
 	s := serve(t, fmt.Sprintf(plantedSite, cloud.URL+"/v3", plantedCloud)+dmaaptest.Config(bus.Address))
 	typeID, machineTypeID := s.RegisterType(plantedBlueprint), s.RegisterType(plantedMachine)
-	inputs := func(name, image string) harness.Inputs {
+	inputs := func(name string, image any) harness.Inputs {
 		return harness.Inputs{"name": name, "image": image, "note": plantedNote, "db_password": plantedInput, "credentials": map[string]any{"key": plantedNested, "pin": 4711}}
 	}
 
 	good, crashed, machine := s.Install("good", typeID, inputs("good", "test/probe:1")), s.Install("crashed", typeID, inputs("crashed", "test/blab:1")), s.Install("machine", machineTypeID, nil)
+	// By a detour, a secret gets into the name of an image, which the failure quotes.
+	misused := s.Install("misused", typeID, inputs("misused", map[string]any{"concat": []any{
+		plantedNote + "-", map[string]any{"get_attribute": []string{"app", "application_config", "password"}},
+	}}))
 	s.Succeeds(good)
+	assert.Contains(t, s.Fails(misused), plantedNote+"-********")
 	assert.Contains(t, s.Fails(crashed), "exit status 1")
 	assert.Contains(t, s.Fails(machine), "400")
 
@@ -115,7 +120,7 @@ func TestPlantedSecretsAreFoundNowhere(t *testing.T) {
 		}
 	})
 	refused := s.Install("refused", typeID, inputs("refused", "test/probe:1"))
-	assert.Regexp(t, plantedNote+`.*\*{8}|\*{8}.*`+plantedNote, s.Fails(refused))
+	assert.Contains(t, s.Fails(refused), "400")
 	require.NotEmpty(t, refusedRequests)
 	refusedPassword := regexp.MustCompile(`"userpwd":"(\w+)"`).FindStringSubmatch(<-refusedRequests)
 	require.NotNil(t, refusedPassword)
@@ -132,8 +137,8 @@ func TestPlantedSecretsAreFoundNowhere(t *testing.T) {
 	assert.Equal(t, config{plantedInput, plantedDefault, map[string]any{"key": plantedNested, "pin": 4711.0}, served.Feed}, served)
 	assert.Equal(t, http.StatusUnauthorized, configStatus(t, s, "good"))
 
-	deployments := []string{"good", "crashed", "machine", "refused"}
-	operations := []string{good.ID(), crashed.ID(), machine.ID(), refused.ID()}
+	deployments := []string{"good", "crashed", "machine", "misused", "refused"}
+	operations := []string{good.ID(), crashed.ID(), machine.ID(), misused.ID(), refused.ID()}
 	places := everyReply(t, s, map[string][]string{
 		"id": slices.Concat(deployments, operations, []string{typeID}), "deploymentId": deployments, "serviceId": deployments,
 		"operationId": operations, "typeId": {typeID}, "propertyName": {"type", "location"},
@@ -145,7 +150,7 @@ func TestPlantedSecretsAreFoundNowhere(t *testing.T) {
 	for _, secret := range []string{plantedInput, plantedNested, plantedDefault, plantedCloud, served.Feed.Password, refusedPassword[1], env["CBS_TOKEN"]} {
 		assert.Empty(t, placesWith(places, secret), secret)
 	}
-	assert.Subset(t, placesWith(places, plantedNote), []string{"histories", "log", "preview", "/api/v1/deployments/good", "/api/v1/operations/" + refused.ID()})
+	assert.Subset(t, placesWith(places, plantedNote), []string{"histories", "log", "preview", "/api/v1/deployments/good", "/api/v1/operations/" + misused.ID()})
 	assert.Equal(t, []string{plantedNote}, placesWith(map[string]string{plantedNote: base64.StdEncoding.EncodeToString([]byte("u:" + plantedNote))}, plantedNote))
 	assert.Empty(t, placesWith(databaseFiles(t, s), plantedInput))
 }
