@@ -119,7 +119,7 @@ echo "$*" >> /home/tester/systemctl.log
 [ "$1" = enable ] || exit 0
 setting() { sed -n "s/^$1=//p" "/etc/systemd/system/$unit.service"; }
 unit=$3
-cd "$(setting WorkingDirectory)" && setsid sudo -u "$(setting User)" $(setting ExecStart) </dev/null >/dev/null 2>&1 &
+cd "$(setting WorkingDirectory)" && setsid setpriv --reuid "$(setting User)" --regid "$(setting User)" --clear-groups $(setting ExecStart) </dev/null >/dev/null 2>&1 &
 `
 
 func TestRefusalsAndForce(t *testing.T) {
