@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/loopwright/loopwright/internal/text"
 )
@@ -53,7 +54,7 @@ func (f *filler) follow(kind, name string) (string, error) {
 	return value, nil
 }
 
-// readValue returns a file's text without what editors add: a byte order mark, carriage returns, and line ends at the end.
+// readValue returns a file's text without what editors add: a byte order mark, carriage returns, and white space at the end.
 func readValue(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -70,5 +71,9 @@ func readValue(path string) (string, error) {
 	if content, err = text.UTF8(content); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return strings.TrimRight(strings.ReplaceAll(string(content), "\r\n", "\n"), "\r\n"), nil
+	value := strings.TrimRightFunc(strings.ReplaceAll(string(content), "\r\n", "\n"), unicode.IsSpace)
+	if value == "" {
+		return "", fmt.Errorf("%s is empty", path)
+	}
+	return value, nil
 }

@@ -16,7 +16,7 @@ import (
 func TestReferences(t *testing.T) {
 	folder := t.TempDir()
 	for name, content := range map[string]string{
-		"saved": "\ufeffhunter2 ${env:WHO}\r\n", "wide": "\xff\xfeh\x00i\x00\n\x00", "binary": "hunter2\xff", "huge": strings.Repeat("hunter2", 1<<18),
+		"saved": "\ufeffhunter2 ${env:WHO} \r\n  ", "blank": "\n", "wide": "\xff\xfeh\x00i\x00\n\x00", "binary": "hunter2\xff", "huge": strings.Repeat("hunter2", 1<<18),
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
 	}
@@ -40,6 +40,7 @@ func TestReferences(t *testing.T) {
 		"password: ${env:hunter2":            "inventory.password has a ${env: with no name and closing brace",
 		"password: ${file:absent}":           "inventory.password needs a file that cannot be used",
 		"password: ${file:binary}":           "save the file as UTF-8",
+		"password: ${file:blank}":            "is empty",
 		"password: ${file:huge}":             "over the limit of 1 MiB",
 		"timeout: ${env:WORD}":               "inventory.timeout must be a time",
 		"cert_file: client.pem":              "inventory.cert_file and key_file must be given together",
