@@ -33,7 +33,7 @@ func (f *serverFlags) addTo(cmd *cobra.Command, defaultDataDir string) {
 	flags.StringVar(&f.config, "config", "", "configuration `file` (default: built-in systems only)")
 	flags.StringVar(&f.dataDir, "data-dir", "", "`folder` for all state (default: $XDG_DATA_HOME/loopwright/"+defaultDataDir+")")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "`address` of the deployment, Inventory and policy APIs")
-	flags.StringVar(&f.cbsListen, "cbs-listen", "127.0.0.1:10000", "`address` of config binding over HTTP")
+	flags.StringVar(&f.cbsListen, "cbs-listen", "127.0.0.1:10000", "`address` of config binding over HTTP, or off")
 	flags.StringVar(&f.cbsTLSListen, "cbs-tls-listen", "", "`address` of config binding over HTTPS (default: 443 ports above --cbs-listen)")
 	flags.StringVar(&f.uiListen, "ui-listen", "127.0.0.1:8233", "`address` of Temporal's Web UI")
 	flags.StringVar(&f.temporalListen, "temporal-listen", "127.0.0.1:7233", "`address` of the embedded Temporal server")
