@@ -178,7 +178,10 @@ type Process struct {
 
 // Processes asks the operating system, not the product, for this server's
 // components. It knows them by their home inside the data directory.
-func (s *Server) Processes() []Process {
+func (s *Server) Processes() []Process { return ProcessesUnder(s.DataDir()) }
+
+// ProcessesUnder returns the components whose home is inside a folder.
+func ProcessesUnder(dir string) []Process {
 	var processes []Process
 	files, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, file := range files {
@@ -188,7 +191,7 @@ func (s *Server) Processes() []Process {
 			name, value, _ := strings.Cut(line, "=")
 			env[name] = value
 		}
-		if strings.HasPrefix(env["HOME"], s.DataDir()) {
+		if strings.HasPrefix(env["HOME"], dir) {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
 			processes = append(processes, Process{PID: pid, Env: env})
 		}
