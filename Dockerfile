@@ -1,4 +1,4 @@
-# docker build --tag loopwright .
+# docker build --tag loopwright --build-arg VERSION=v1.2.3 .
 # docker build --tag loopwright --build-arg TAGS=noembedded .   (without the Temporal server and its Web UI)
 
 FROM --platform=$BUILDPLATFORM golang:1.26.8-alpine AS build
@@ -6,14 +6,17 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN --mount=type=cache,target=/go/pkg/mod go mod download
 COPY . .
-ARG TARGETOS TARGETARCH TAGS
+# The embedded Temporal server does not start as a user with no name.
+RUN mkdir -p /out/empty && echo 'loopwright:x:65532:65532::/var/lib/loopwright:/sbin/nologin' >/out/passwd
+ARG TARGETOS TARGETARCH TAGS VERSION
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
-    mkdir -p /out/empty && \
     CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -tags "$TAGS" -ldflags "-s -w" -o /out/loopwright ./cmd/loopwright
+    go build -trimpath -tags "$TAGS" -o /out/loopwright \
+      -ldflags "-s -w -X github.com/loopwright/loopwright/internal/version.release=$VERSION" ./cmd/loopwright
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /out/passwd /etc/
 COPY --from=build --chown=65532:65532 /out/empty /tmp
 COPY --from=build --chown=65532:65532 /out/empty /var/lib/loopwright
 COPY --from=build /out/loopwright /usr/local/bin/

@@ -18,7 +18,7 @@ x-loopwright: &loopwright
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   # All that lasts is in PostgreSQL.
-  tmpfs: ["/tmp:mode=1777", "/var/lib/loopwright:mode=1777"]
+  tmpfs: ["/tmp:uid=65532,gid=65532", "/var/lib/loopwright:uid=65532,gid=65532"]
   volumes: ["./deploy/compose/loopwright.yaml:/etc/loopwright/loopwright.yaml:ro"]
   secrets: [secret.key]
   environment:
