@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"go.temporal.io/sdk/client"
+	"google.golang.org/grpc"
 
 	"github.com/loopwright/loopwright/internal/certs"
 	"github.com/loopwright/loopwright/internal/config"
@@ -17,6 +18,8 @@ import (
 // ClientOptions says how to reach a namespace.
 func ClientOptions(settings config.Temporal) (client.Options, error) {
 	options := client.Options{HostPort: settings.Address, Namespace: cmp.Or(settings.Namespace, client.DefaultNamespace)}
+	// Otherwise gRPC also asks DNS for a TXT record, and calls wait where no server answers that.
+	options.ConnectionOptions.DialOptions = []grpc.DialOption{grpc.WithDisableServiceConfig()}
 	if settings.APIKey != "" {
 		options.Credentials = client.NewAPIKeyStaticCredentials(strings.TrimSpace(settings.APIKey))
 	} else if settings.TLS == nil {

@@ -50,6 +50,7 @@ func testComposeUp(t *testing.T, p project, postgres *postgrestest.Server) {
 services:
   api: &outside
     extra_hosts: {postgres: %[1]s, temporal: %[1]s, consul: %[1]s}
+    dns: [127.0.0.1] # nothing answers, as at a site with no way out
     healthcheck: {interval: 1s}
   worker: *outside
 `, engine.HostIP))
