@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -56,7 +55,8 @@ func TestEveryInstallSucceedsOnceWhileWorkersComeAndGo(t *testing.T) {
 
 	installs := request(http.MethodPut, func(name string) string { return harness.Order(t, typeID, harness.Inputs{"name": name}) })
 	s.follow(installs,
-		workers[1].Start, workers[0].Kill, workers[2].Start, workers[0].Start, workers[1].Restart, apis[1].Restart,
+		workers[1].Start, workers[0].Kill, workers[2].Start, workers[0].Start, workers[1].Restart,
+		func() { apis[1].Kill(); apis[1].Launch(); apis[1].AwaitLive() },
 		func() { workers[2].Drain(); workers[2].Start() })
 
 	assert.Equal(t, names, s.running(), "one process for each")
@@ -83,30 +83,26 @@ func TestEveryInstallSucceedsOnceWhileWorkersComeAndGo(t *testing.T) {
 	assert.Zero(t, get[struct{ TotalCount int }](s, apis[0].URL("/dcae-services")).TotalCount)
 }
 
-// follow requires that all operations succeed. It causes the upsets one by one, each after some more have.
+// follow requires that all operations succeed. It causes the upsets one by one, each after some more have ended.
 func (s *site) follow(statusURLs []string, upsets ...func()) {
-	const between = 10
-	pending := slices.Clone(statusURLs)
-	awaitAllBut := func(left int) {
-		harness.Until(s.t, fmt.Sprintf("at most %d operations are unfinished", left), func() bool {
-			for len(pending) > left {
-				o := get[harness.Operation](s, pending[0])
-				if o.Status == "processing" {
-					pending = append(pending[1:], pending[0])
-					return false
-				}
-				require.Equal(s.t, "succeeded", o.Status, o.Error)
-				pending = pending[1:]
-			}
-			return true
-		})
+	const between = 5
+	running := func() int {
+		return s.countWorkflows("WorkflowType IN ('install', 'uninstall') AND ExecutionStatus = 'Running'")
 	}
 	for _, upset := range upsets {
-		awaitAllBut(len(pending) - between)
-		s.t.Logf("an upset, with %d workflows running", s.countWorkflows("ExecutionStatus = 'Running'"))
+		left := max(running()-between, 0)
+		harness.Until(s.t, "some more operations have ended", func() bool { return running() <= left })
+		s.t.Logf("an upset, with about %d operations under way", left)
 		upset()
 	}
-	awaitAllBut(0)
+	for _, url := range statusURLs {
+		var o harness.Operation
+		harness.Until(s.t, "the operation is over", func() bool {
+			o = get[harness.Operation](s, url)
+			return o.Status != "processing"
+		})
+		require.Equal(s.t, "succeeded", o.Status, o.Error)
+	}
 }
 
 func (s *site) countWorkflows(query string) int {
