@@ -50,7 +50,9 @@ func testComposeUp(t *testing.T, p project, postgres *postgrestest.Server) {
 services:
   api: &outside
     extra_hosts: {postgres: %[1]s, temporal: %[1]s, consul: %[1]s}
-    dns: [127.0.0.1] # nothing answers, as at a site with no way out
+    # Nothing answers the queries that the hosts file leaves open.
+    dns: [127.0.0.1]
+    dns_opt: ["timeout:1", "attempts:1"]
     healthcheck: {interval: 1s}
   worker: *outside
 `, engine.HostIP))
