@@ -5,6 +5,7 @@ package workers
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"go.temporal.io/sdk/client"
@@ -31,34 +32,62 @@ type Options struct {
 // Names returns the sorted names of a site's pools.
 func Names(settings config.Config) []string { return settings.Pools() }
 
-// Run works for the pools until ctx ends, and then drains them.
-func Run(ctx context.Context, temporal client.Client, steps interface{ Register(worker.ActivityRegistry) }, options Options) error {
+// Steps is what the workers of every pool run.
+type Steps interface{ Register(worker.ActivityRegistry) }
+
+// Run works for the pools until ctx ends, and then drains them. It waits for a Temporal that does not answer.
+func Run(ctx context.Context, temporal client.Client, steps Steps, options Options, log *slog.Logger) error {
 	group, ctx := errgroup.WithContext(ctx)
 	drain := newDrain(ctx, options.Settings.DrainTimeout)
 	defer drain.end()
 	for _, pool := range options.Pools {
-		limits := options.Settings.Limits(pool)
-		w := worker.New(temporal, pool, worker.Options{
-			Identity:                           options.Identity,
-			DisableWorkflowWorker:              pool != activities.WorkflowPool,
-			MaxConcurrentActivityExecutionSize: limits.Concurrency,
-			TaskQueueActivitiesPerSecond:       limits.Rate,
-			WorkerStopTimeout:                  drain.patience(),
-			MaxHeartbeatThrottleInterval:       heartbeatInterval,
-			Interceptors:                       []interceptor.WorkerInterceptor{drain},
-		})
-		if pool == activities.WorkflowPool {
-			workflows.Register(w)
-		}
-		steps.Register(w)
 		group.Go(func() error {
-			stop := make(chan any)
-			defer context.AfterFunc(ctx, func() { close(stop) })()
-			if err := w.Run(stop); err != nil {
-				return fmt.Errorf("worker pool %s: %w", pool, err)
+			var w worker.Worker
+			fatal := make(chan error, 1)
+			persist(ctx, log, "start the workers of pool "+pool, func(context.Context) error {
+				// A worker that failed to start cannot be started again.
+				candidate := newWorker(temporal, pool, options, drain, fatal)
+				steps.Register(candidate)
+				err := candidate.Start()
+				if err == nil {
+					w = candidate
+				}
+				return err
+			})
+			if w == nil {
+				return nil
 			}
-			return nil
+			defer w.Stop()
+			select {
+			case err := <-fatal:
+				return fmt.Errorf("worker pool %s: %w", pool, err)
+			case <-ctx.Done():
+				return nil
+			}
 		})
 	}
 	return group.Wait()
+}
+
+func newWorker(temporal client.Client, pool string, options Options, drain *drain, fatal chan<- error) worker.Worker {
+	limits := options.Settings.Limits(pool)
+	w := worker.New(temporal, pool, worker.Options{
+		Identity:                           options.Identity,
+		DisableWorkflowWorker:              pool != activities.WorkflowPool,
+		MaxConcurrentActivityExecutionSize: limits.Concurrency,
+		TaskQueueActivitiesPerSecond:       limits.Rate,
+		WorkerStopTimeout:                  drain.patience(),
+		MaxHeartbeatThrottleInterval:       heartbeatInterval,
+		Interceptors:                       []interceptor.WorkerInterceptor{drain},
+		OnFatalError: func(err error) {
+			select {
+			case fatal <- err:
+			default:
+			}
+		},
+	})
+	if pool == activities.WorkflowPool {
+		workflows.Register(w)
+	}
+	return w
 }

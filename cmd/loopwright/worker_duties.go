@@ -47,7 +47,7 @@ func (s *server) work(ctx context.Context, group *errgroup.Group) error {
 		announce(ctx, group, &site{clusters: s.site.clusters}, s.binding, s.store.Installation(), s.log)
 	}
 	s.temporal.onceReady(ctx, group, func() {
-		group.Go(func() error { return workers.Run(ctx, temporal, s.steps, options) })
+		group.Go(func() error { return workers.Run(ctx, temporal, s.steps, options, s.log) })
 		group.Go(func() error { workers.Attend(ctx, temporal, s.store, options, s.log); return nil })
 		group.Go(func() error { workers.Sweep(ctx, temporal, s.store, options.Pools, s.log); return nil })
 		group.Go(func() error { workers.DeliverPolicies(ctx, temporal, s.site.inbox, s.log); return nil })

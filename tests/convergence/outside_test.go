@@ -89,7 +89,10 @@ func (e *engine) Matching(_ context.Context, filter policy.Filter) ([]policy.Pol
 }
 
 // blueprints is an Inventory that only serves blueprints.
-type blueprints struct{ shared[string] }
+type blueprints struct {
+	inventory.Inventory // Cloudify blueprints need no listing of types.
+	shared[string]
+}
 
 func (*blueprints) Target() string                                              { return "memory" }
 func (*blueprints) Ping(context.Context) error                                  { return nil }

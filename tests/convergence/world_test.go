@@ -141,7 +141,7 @@ func (s *server) restartWorkers() {
 	settings.Operations.CallTimeout, settings.Operations.VisibilityLag = 5*time.Second, 0
 	steps := activities.New(activities.Records{Store: s.store, Policies: s.inbox.Ledger}, site, settings)
 	s.running.Go(func() {
-		if err := workers.Run(life, s.temporal, steps, workers.Options{Pools: workers.Names(settings)}); life.Err() == nil {
+		if err := workers.Run(life, s.temporal, steps, workers.Options{Pools: workers.Names(settings)}, slog.New(slog.DiscardHandler)); life.Err() == nil {
 			assert.NoError(s.t, err)
 		}
 	})

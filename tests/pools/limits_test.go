@@ -2,6 +2,7 @@ package pools_test
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -76,7 +77,9 @@ func (g ground) limitsHold(t *testing.T) {
 	var stopped sync.WaitGroup
 	both := []*counted{{release: release}, {release: release}}
 	for _, steps := range both {
-		stopped.Go(func() { assert.NoError(t, workers.Run(working, temporal, steps, options)) })
+		stopped.Go(func() {
+			assert.NoError(t, workers.Run(working, temporal, steps, options, slog.New(slog.DiscardHandler)))
+		})
 	}
 	start := func(pool string) (wait func()) {
 		o := activities.Operation{ID: pool, DeploymentID: "d", Kind: "install"}
