@@ -13,15 +13,15 @@ var listedRoutes = map[auth.Role][]string{
 	auth.NoRole: {"GET /healthcheck", "GET /livez", "GET /readyz"},
 	auth.Viewer: {
 		"POST /api/v1/validate",
-		"POST /api/v1/plan",
 		"POST /policies_latest",
 		"POST /pdp/api/getConfig",
 		"POST /pdp/api/listConfig",
 	},
 	auth.Operator: {
-		// These give a blueprint verbatim, with any password that its author wrote into it.
+		// These show what a registered blueprint says, with any password that its author wrote into it.
 		"GET /dcae-service-types",
 		"GET /dcae-service-types/{typeId}",
+		"POST /api/v1/plan",
 
 		"PUT /dcae-deployments/{deploymentId}",
 		"DELETE /dcae-deployments/{deploymentId}",

@@ -11,6 +11,7 @@ import (
 
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/internal/auth"
+	"github.com/loopwright/loopwright/internal/telemetry"
 	"github.com/loopwright/loopwright/internal/text"
 )
 
@@ -55,18 +56,20 @@ func (g *Gate) Protect(next http.Handler) http.Handler {
 // check comes before every handler of a router, and puts the caller into the request's context.
 func (g *Gate) check(c *gin.Context) error {
 	caller := auth.Caller{Name: anonymous, Role: auth.Admin}
+	var refusal *web.Error
 	if g != nil {
 		needed := auth.Viewer // to learn that there is no such route
 		if route := c.FullPath(); route != "" {
 			needed = roleFor(c.Request.Method, asDescribed(route))
 		}
-		var refusal *web.Error
-		if caller, refusal = g.admit(c.Writer.Header(), c.Request, needed, isLegacy(c.Request.URL.Path)); refusal != nil {
-			c.Writer.Header().Del("Allow")
-			return refusal
-		}
+		caller, refusal = g.admit(c.Writer.Header(), c.Request, needed, isLegacy(c.Request.URL.Path))
 	}
+	// Also if the role is too low, since the request's log line names the caller.
 	c.Request = c.Request.WithContext(auth.With(c.Request.Context(), caller))
+	if refusal != nil {
+		c.Writer.Header().Del("Allow")
+		return refusal
+	}
 	return nil
 }
 
@@ -83,7 +86,7 @@ func (g *Gate) admit(reply http.Header, r *http.Request, needed auth.Role, legac
 		refusal := web.Errorf(http.StatusForbidden, "this needs the role %s, and the role of %s is %s", needed, caller.Name, caller.Role)
 		g.note(r, refusal)
 		return caller, refusal
-	case !errors.Is(err, auth.ErrNoCredentials): // a browser always tries without first
+	case legacy || !errors.Is(err, auth.ErrNoCredentials): // where a challenge follows, a browser tries without first
 		g.note(r, err)
 	}
 	switch {
@@ -103,7 +106,8 @@ func (g *Gate) admit(reply http.Header, r *http.Request, needed auth.Role, legac
 
 func (g *Gate) note(r *http.Request, cause error) {
 	g.logging.Do(func() {
-		g.log.WarnContext(r.Context(), "request refused", "request", text.OneLine(r.Method+" "+r.URL.Path, maxLoggedRunes),
-			"from", r.RemoteAddr, "cause", text.OneLine(cause.Error(), maxLoggedRunes))
+		ctx := r.Context()
+		g.log.With(telemetry.Noted(ctx).Pairs(ctx)...).WarnContext(ctx, "request refused",
+			"request", text.OneLine(r.Method+" "+r.URL.Path, maxLoggedRunes), "from", r.RemoteAddr, "cause", text.OneLine(cause.Error(), maxLoggedRunes))
 	})
 }

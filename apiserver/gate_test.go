@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"bytes"
 	"encoding/json"
 	"log/slog"
 	"net/http"
@@ -24,10 +25,11 @@ type gated struct {
 	options Options
 	router  *gin.Engine
 	headers map[auth.Role]string
+	log     *bytes.Buffer
 }
 
 func newGated(t *testing.T) gated {
-	g, tokens := gated{headers: map[auth.Role]string{}}, map[string]config.Token{}
+	g, tokens := gated{headers: map[auth.Role]string{}, log: &bytes.Buffer{}}, map[string]config.Token{}
 	for role := auth.Viewer; role <= auth.Admin; role++ {
 		token, hash := auth.NewToken()
 		g.headers[role], tokens[role.String()] = "Bearer "+token, config.Token{SHA256: hash, Role: role.String()}
@@ -35,7 +37,8 @@ func newGated(t *testing.T) gated {
 	authenticator, err := auth.New(config.Auth{Tokens: tokens})
 	require.NoError(t, err)
 	g.fixture = newFixture(t, func(o *Options) { g.options = *o })
-	g.options.Gate = NewGate(authenticator, slog.New(slog.DiscardHandler))
+	g.options.Log = slog.New(slog.NewTextHandler(g.log, nil))
+	g.options.Gate = NewGate(authenticator, g.options.Log)
 	g.router, err = newRouter(g.options)
 	require.NoError(t, err)
 	return g
@@ -56,9 +59,9 @@ func expectedRole(method, path string) auth.Role {
 	switch {
 	case matches(`^GET /healthcheck$`):
 		return auth.NoRole
-	case matches(`/catch_up|/reconfigure|^GET /dcae-service-types`):
+	case matches(`/catch_up|/reconfigure|^GET /dcae-service-types|/plan$`):
 		return auth.Operator
-	case matches(`^GET |/validate$|/plan$|Config$|/policies_latest$`):
+	case matches(`^GET |/validate$|Config$|/policies_latest$`):
 		return auth.Viewer
 	case matches(`/dcae-deployments/|/dcae-services/|/nodes/|/replace$|(?i)polic`):
 		return auth.Operator
@@ -113,13 +116,31 @@ func TestRefusalsAreDescribed(t *testing.T) {
 	assert.JSONEq(t, `{"status": 403, "message": "this needs the role admin, and the role of token:operator is operator"}`, tooLow.Body.String())
 }
 
+func TestRefusalsAreLoggedWithTheirCause(t *testing.T) {
+	g := newGated(t)
+	g.as(auth.NoRole, g.router, http.MethodGet, "/swagger-ui", "")
+	assert.Empty(t, g.log.String(), "a browser's first try")
+
+	reply := g.as(auth.NoRole, g.router, http.MethodGet, "/dcae-deployments/loop", "")
+	assert.Regexp(t, `request refused.* request_id=`+reply.Header().Get("X-ONAP-RequestID")+` deployment=loop .*cause="no credentials"`, g.log.String())
+
+	g.as(auth.Viewer, g.router, http.MethodDelete, "/dcae-deployments/loop", "")
+	assert.Regexp(t, `request refused.*needs the role operator.*\n.*status=403 .*caller=token:viewer`, g.log.String())
+}
+
 func TestOperationsRecordWhoAsked(t *testing.T) {
 	g := newGated(t)
 	order := g.order()
 	lastBy := func(id string) string {
 		last, err := g.store.LastOperation(t.Context(), id)
 		require.NoError(t, err)
-		return last.Request.By
+		var shown struct {
+			Operation struct {
+				RequestedBy string `json:"requested_by"`
+			}
+		}
+		require.NoError(t, json.Unmarshal(g.as(auth.Viewer, g.router, http.MethodGet, "/api/v1/operations/"+last.ID, "").Body.Bytes(), &shown))
+		return shown.Operation.RequestedBy
 	}
 	g.expect(http.StatusAccepted, http.MethodPut, "/dcae-deployments/open", order)
 	assert.Equal(t, "anonymous", lastBy("open"))

@@ -129,7 +129,7 @@ func (s *secured) installWithSecret(secret string) []string {
 	source := strings.NewReplacer("default: none", "default: "+secret, "me: {get_attr", "kept: {get_secret: loop}\n        me: {get_attr").Replace(blueprint)
 	body := harness.JSON(t, map[string]string{"owner": "test", "typeName": "tca.yaml", "blueprintTemplate": source})
 	typeID := harness.Decode[struct{ TypeID string }](t, s.as("admin", http.MethodPost, "/dcae-service-types", body), http.StatusOK).TypeID
-	plan := s.as("viewer", http.MethodPost, "/api/v1/plan", `{"service_type_id": "`+typeID+`"}`)
+	plan := s.as("operator", http.MethodPost, "/api/v1/plan", `{"service_type_id": "`+typeID+`"}`)
 	assert.Equal(t, http.StatusOK, plan.Status, plan.Body)
 	assert.NotContains(t, plan.Body, secret)
 
@@ -181,7 +181,7 @@ func (s *secured) checkWebUI() {
 
 func (s *secured) checkCommands() {
 	env := []string{"LOOPWRIGHT_CA_FILE=" + s.caFile, "LOOPWRIGHT_TOKEN=" + strings.Fields(s.headers["viewer"])[1]}
-	output, err := s.command(blueprint, env, "plan", "--server", "https://"+s.API, "-")
+	output, err := s.command(blueprint, env, "validate", "--server", "https://"+s.API, "-")
 	require.NoError(s.t, err, output)
 	output, err = s.command(blueprint, env[:1], "validate", "--server", "https://"+s.API, "-")
 	require.Error(s.t, err)
