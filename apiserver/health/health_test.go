@@ -105,3 +105,22 @@ func TestProbesShareACheckAndOnlyChangesAreLogged(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(log.String(), "answers again"))
 	})
 }
+
+func TestASystemThatIsStillStartingIsNoError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var (
+			answer error
+			log    bytes.Buffer
+		)
+		monitor := health.NewMonitor(slog.New(slog.NewTextHandler(&log, nil)), checks{"temporal": func(context.Context) error { return answer }}, "temporal")
+		failingAfter := func(err error) []string {
+			answer = err
+			time.Sleep(time.Second)
+			return monitor.Check(t.Context()).Failing
+		}
+		assert.Equal(t, []string{"temporal"}, failingAfter(health.ErrStarting))
+		assert.Empty(t, log.String())
+		assert.Equal(t, []string{"temporal"}, failingAfter(down(t.Context())))
+		assert.Contains(t, log.String(), "level=ERROR")
+	})
+}

@@ -4,6 +4,7 @@ package health
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -18,6 +19,10 @@ const (
 	// optionalPatience is short, so that a system that hangs cannot make a probe time out.
 	optionalPatience = 250 * time.Millisecond
 )
+
+// ErrStarting marks the failure of a check on a system that the process is still connecting to.
+// The system counts as down, but the log is left to whatever connects, which knows if that is overdue.
+var ErrStarting = errors.New("starting")
 
 // State is all that is told of a dependency. The cause may hold an address, so only the log has it.
 type State string
@@ -55,6 +60,8 @@ type dependency struct {
 	// checked is closed once the latest check has ended. It is nil before the first.
 	checked  chan struct{}
 	checking bool
+	// alarmed is set while the last word of the log is that it fails.
+	alarmed bool
 }
 
 // NewMonitor watches the systems that checks names. The process is ready while the required ones are up.
@@ -121,16 +128,23 @@ func (m *Monitor) run(ctx context.Context, d *dependency) {
 
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	switch wasFailing := d.state == Down || d.state == TimedOut; {
-	case err == nil && wasFailing:
-		m.log.Info("a dependency answers again", "dependency", d.name)
-	case err != nil && !wasFailing && d.required:
-		m.log.Error("not ready: a dependency is failing", "dependency", d.name, "error", err)
-	case err != nil && !wasFailing:
-		m.log.Warn("degraded: a dependency is failing", "dependency", d.name, "error", err)
-	}
+	m.logChange(d, err)
 	d.state, d.checkedAt, d.checking = state, time.Now(), false
 	close(d.checked)
+}
+
+func (m *Monitor) logChange(d *dependency, err error) {
+	if d.alarmed == (err != nil) || errors.Is(err, ErrStarting) {
+		return
+	}
+	switch d.alarmed = err != nil; {
+	case err == nil:
+		m.log.Info("a dependency answers again", "dependency", d.name)
+	case d.required:
+		m.log.Error("not ready: a dependency is failing", "dependency", d.name, "error", err)
+	default:
+		m.log.Warn("degraded: a dependency is failing", "dependency", d.name, "error", err)
+	}
 }
 
 func (m *Monitor) lastKnown() Report {

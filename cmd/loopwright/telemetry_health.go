@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"go.temporal.io/api/serviceerror"
 
 	"github.com/loopwright/loopwright/apiserver/health"
 	"github.com/loopwright/loopwright/internal/apiclient"
@@ -24,6 +26,10 @@ func (s *server) checks() map[string]func(context.Context) error {
 		"store": s.store.Ping, "inventory": s.site.Inventory.Ping, "key_value_store": s.site.KV.Ping,
 		"temporal": func(ctx context.Context) error {
 			_, err := s.temporal.client.CheckHealth(ctx, nil)
+			// So the link answers until it has set the namespace up. It logs what holds that up.
+			if _, early := errors.AsType[*serviceerror.FailedPrecondition](err); early {
+				return fmt.Errorf("%w: %w", health.ErrStarting, err)
+			}
 			return err
 		},
 	}
@@ -87,13 +93,15 @@ func askReadiness(ctx context.Context, server string) (answer health.Answer, err
 		return answer, err
 	}
 	reply, err := client.Do(request)
-	if err != nil {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return answer, fmt.Errorf("%w; call it by a name in its certificate, and set LOOPWRIGHT_CA_FILE to its authority", err)
+	} else if err != nil {
 		return answer, fmt.Errorf("not ready: %w", err)
 	}
 	defer reply.Body.Close()
 	err = json.NewDecoder(io.LimitReader(reply.Body, maxAnswerBytes)).Decode(&answer)
 	if err != nil || answer.Checks == nil || reply.StatusCode != http.StatusOK && len(answer.Failing) == 0 {
-		return answer, fmt.Errorf("%s answered %s without a readiness report: check --server, and api.allowed_hosts for its host name", route.Redacted(), reply.Status)
+		return answer, fmt.Errorf("%s answered %s without a readiness report: check --server, whether it needs https, and api.allowed_hosts for its host name", route.Redacted(), reply.Status)
 	}
 	return answer, nil
 }
