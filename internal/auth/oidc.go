@@ -48,13 +48,12 @@ func newProvider(settings config.OIDC) (*provider, error) {
 }
 
 func (p *provider) identify(ctx context.Context, raw string) (Caller, error) {
-	verifier, err := p.verifier(ctx)
+	verifier, err := p.verifier(ctx, raw)
 	if err != nil {
 		return Caller{}, fmt.Errorf("%w: %w", ErrProviderDown, err)
 	}
 	token, err := verifier.Verify(ctx, raw)
-	// The library tells this failure from a bad signature only in words.
-	if err != nil && strings.HasPrefix(err.Error(), "failed to verify signature: fetching keys") {
+	if keysUnavailable(err) {
 		return Caller{}, fmt.Errorf("%w: %w", ErrProviderDown, err)
 	} else if err != nil {
 		return Caller{}, err
@@ -66,9 +65,14 @@ func (p *provider) identify(ctx context.Context, raw string) (Caller, error) {
 	return all.caller(p.settings)
 }
 
+// keysUnavailable goes by words, since the library tells this failure from a bad signature in no other way.
+func keysUnavailable(err error) bool {
+	return err != nil && strings.HasPrefix(err.Error(), "failed to verify signature: fetching keys")
+}
+
 // verifier waits only for the first discovery. Later ones happen aside, and change nothing if they fail.
-func (p *provider) verifier(ctx context.Context) (*oidc.IDTokenVerifier, error) {
-	discover := func() (any, error) { return nil, p.discover(context.WithoutCancel(ctx)) }
+func (p *provider) verifier(ctx context.Context, raw string) (*oidc.IDTokenVerifier, error) {
+	discover := func() (any, error) { return nil, p.discover(context.WithoutCancel(ctx), raw) }
 	if known := p.latest.Load(); known != nil {
 		if time.Since(known.at) > rediscoverAfter {
 			p.discovering.DoChan("", discover)
@@ -81,12 +85,19 @@ func (p *provider) verifier(ctx context.Context) (*oidc.IDTokenVerifier, error) 
 	return p.latest.Load().verifier, nil
 }
 
-func (p *provider) discover(ctx context.Context) error {
+// discover tries a token on the new verifier, which fetches no keys before that.
+// Otherwise it could replace one that knows them just before the provider goes down.
+func (p *provider) discover(ctx context.Context, raw string) error {
 	found, err := oidc.NewProvider(oidc.ClientContext(ctx, p.client), p.settings.Issuer)
-	if err == nil {
-		p.latest.Store(&discovery{found.Verifier(&oidc.Config{ClientID: p.settings.Audience}), time.Now()})
+	if err != nil {
+		return err
 	}
-	return err
+	verifier := found.Verifier(&oidc.Config{ClientID: p.settings.Audience})
+	if _, err := verifier.Verify(ctx, raw); keysUnavailable(err) {
+		return err
+	}
+	p.latest.Store(&discovery{verifier, time.Now()})
+	return nil
 }
 
 // pacedTransport spares the provider, whose keys are fetched anew for any token that no known key has signed.

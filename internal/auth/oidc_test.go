@@ -133,6 +133,22 @@ func TestTheProviderMayBeDownAndMayChangeItsKey(t *testing.T) {
 	require.Eventually(t, func() bool { return check(second) != nil }, time.Minute, 10*time.Millisecond, "a withdrawn key is dropped unprompted")
 }
 
+func TestKeysAreStillKnownAfterARediscovery(t *testing.T) {
+	i, a := newIssuer(t)
+	token := i.bearer(nil)
+	_, err := identify(t, a, token)
+	require.NoError(t, err)
+	old := &discovery{verifier: a.provider.latest.Load().verifier}
+	a.provider.latest.Store(old)
+	_, err = identify(t, a, token)
+	require.NoError(t, err)
+	require.Eventually(t, func() bool { return a.provider.latest.Load() != old }, time.Minute, 10*time.Millisecond)
+
+	i.down.Store(true)
+	_, err = identify(t, a, token)
+	assert.NoError(t, err)
+}
+
 func TestRolesComeFromAClaim(t *testing.T) {
 	var all claims
 	require.NoError(t, json.Unmarshal([]byte(`{"sub": "7", "email": "a@example.org\n", "one": "ops", "list": ["staff", 1, "root", "ops"], "own": "admin",
