@@ -66,6 +66,8 @@ linters:
             - {pkg: github.com/loopwright/loopwright/internal/embedded, desc: only cmd and tests may pay for linking the server}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {path: workers/survey\.go, linters: [staticcheck], text: SA1019}
 
 formatters:
   enable: [gofmt, goimports]

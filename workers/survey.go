@@ -55,12 +55,12 @@ func survey(ctx context.Context, temporal client.Client, pool string) (PoolStatu
 	if pool == activities.WorkflowPool {
 		types = append(types, client.TaskQueueTypeWorkflow)
 	}
-	//nolint:staticcheck // It is the client's only call that reports a backlog.
+	// Its result is deprecated, but no other call of the client reports a backlog.
 	described, err := temporal.DescribeTaskQueueEnhanced(ctx, client.DescribeTaskQueueEnhancedOptions{
 		TaskQueue: pool, TaskQueueTypes: types, ReportPollers: true, ReportStats: true,
 	})
 	status, seen := PoolStatus{Name: pool}, map[string]time.Time{}
-	for _, queue := range described.VersionsInfo[""].TypesInfo { //nolint:staticcheck // As above.
+	for _, queue := range described.VersionsInfo[""].TypesInfo {
 		if stats := queue.Stats; stats != nil && stats.ApproximateBacklogCount > 0 {
 			status.Backlog += stats.ApproximateBacklogCount
 			status.BacklogAge = max(status.BacklogAge, stats.ApproximateBacklogAge)

@@ -143,8 +143,11 @@ func list[T any](ctx context.Context, c *Client, name string) (all []T, err erro
 			return nil, fmt.Errorf("what answers at %s does not list %s as Loopwright does: %w", c.URL(), name, err)
 		}
 		all = append(all, items...)
-		if json.Unmarshal(page["next_after"], &after) != nil { //nolint:nilerr // the last page has none
+		if page["next_after"] == nil {
 			return all, nil
+		}
+		if err := json.Unmarshal(page["next_after"], &after); err != nil {
+			return nil, fmt.Errorf("read the next page's place in %s: %w", name, err)
 		}
 	}
 }

@@ -42,6 +42,7 @@ func newSecured(t *testing.T, more string) *secured {
 	s.headers["operator"] = "Basic " + base64.StdEncoding.EncodeToString([]byte("clamp:pä:ss"))
 	config := fmt.Sprintf("tls: {cert_file: %q, key_file: %q, ca_file: %q}\nauth:\n  users: {clamp: {password_hash: %q, role: operator}}\n  tokens:\n",
 		filepath.Join(s.dir, "cert.pem"), filepath.Join(s.dir, "key.pem"), s.caFile, strings.TrimSpace(hash))
+	var tokens strings.Builder
 	for _, role := range []string{"viewer", "admin"} {
 		printed, err := s.command("", nil, "auth", "new-token")
 		require.NoError(t, err, printed)
@@ -49,9 +50,9 @@ func newSecured(t *testing.T, more string) *secured {
 		_, err = fmt.Sscanf(printed, "token: %s\nsha256: %s\n", &token, &hash)
 		require.NoError(t, err)
 		s.headers[role] = "Bearer " + token
-		config += fmt.Sprintf("    %s: {sha256: %q, role: %[1]s}\n", role, hash)
+		fmt.Fprintf(&tokens, "    %s: {sha256: %q, role: %[1]s}\n", role, hash)
 	}
-	s.Server = harness.New(t, loopwright(t), harness.Options{Config: withImages(t, config+more)})
+	s.Server = harness.New(t, loopwright(t), harness.Options{Config: withImages(t, config+tokens.String()+more)})
 	return s
 }
 

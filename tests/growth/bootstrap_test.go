@@ -66,14 +66,14 @@ func (s *site) keepsSecrets(said string) {
 	histories, err := filepath.Glob(s.file("record/temporal.db*"))
 	require.NoError(t, err)
 	require.NotEmpty(t, histories)
-	open := said + s.read(0, "loopwright/controller/log") + s.shell(0, "ps -A -ww -o args=")
+	open := []string{said, s.read(0, "loopwright/controller/log"), s.shell(0, "ps -A -ww -o args=")}
 	for _, file := range histories {
 		content, err := os.ReadFile(file)
 		require.NoError(t, err)
-		open += string(content)
+		open = append(open, string(content))
 	}
 	for _, secret := range []string{token, keyLine, plantedSecret} {
-		assert.False(t, strings.Contains(open, secret), "%.8s... is in a history, a log or a command line", secret) //nolint:testifylint // it would print megabytes
+		assert.False(t, strings.Contains(strings.Join(open, "\n"), secret), "%.8s... is in a history, a log or a command line", secret) //nolint:testifylint // it would print megabytes
 	}
 
 	folder, checked := s.path(0, "loopwright/controller"), 0

@@ -4,6 +4,7 @@ package tracing
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"net/http"
 	"os"
 	"time"
@@ -102,8 +103,6 @@ func (t *Tracing) Request(c *gin.Context) {
 type labelling struct{ interceptor.Tracer }
 
 func (l labelling) StartSpan(options *interceptor.TracerStartSpanOptions) (interceptor.TracerSpan, error) {
-	for key, id := range telemetry.OfWorkflow(options.Tags["temporalWorkflowID"]).All() {
-		options.Tags[key] = id
-	}
+	maps.Insert(options.Tags, telemetry.OfWorkflow(options.Tags["temporalWorkflowID"]).All())
 	return l.Tracer.StartSpan(options)
 }
