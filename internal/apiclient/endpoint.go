@@ -15,7 +15,10 @@ func Endpoint(server string) (outbound.Endpoint, error) {
 		return outbound.Endpoint{}, errors.New("the server must be given as a URL, such as http://127.0.0.1:8080")
 	}
 	access, err := FromEnvironment()
-	endpoint := outbound.Endpoint{Username: u.User.Username(), TLS: access.TLS}
+	endpoint := outbound.Endpoint{
+		Username: u.User.Username(), TLS: access.TLS,
+		TrustRemedy: "name its authority's file in LOOPWRIGHT_CA_FILE", LoginRemedy: "set LOOPWRIGHT_TOKEN to a token whose role allows this",
+	}
 	endpoint.Password, _ = u.User.Password()
 	if endpoint.Username == "" && access.Authorization != "" {
 		endpoint.Headers = map[string]string{"Authorization": access.Authorization}

@@ -37,6 +37,8 @@ type Endpoint struct {
 	Headers  map[string]string
 	TLS      *tls.Config
 	Timeout  time.Duration
+	// TrustRemedy and LoginRemedy replace the advice to look in the configuration, for settings from elsewhere.
+	TrustRemedy, LoginRemedy string
 }
 
 // Client calls one system.
@@ -167,7 +169,8 @@ func (c *Client) unanswered(err error) error {
 		err = wrapper.Err
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fault.Permanentf("%s at %s is not trusted; set its ca_file in the configuration: %w", c.system, c.endpoint.URL, err)
+		return fault.Permanentf("%s at %s is not trusted; %s: %w", c.system, c.endpoint.URL,
+			cmp.Or(c.endpoint.TrustRemedy, "set its ca_file in the configuration"), err)
 	}
 	return &UnreachableError{System: c.system, URL: c.endpoint.URL, Err: err}
 }

@@ -1,6 +1,7 @@
 package outbound
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -28,7 +29,7 @@ func (r Reply) Err() error {
 	err := &StatusError{System: r.client.system, Status: r.Status, Detail: r.Quote(string(r.Body))}
 	if r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden {
 		// Such replies may echo the credentials that they refuse.
-		err.Detail = "check its credentials in the configuration"
+		err.Detail = cmp.Or(r.client.endpoint.LoginRemedy, "check its credentials in the configuration")
 	}
 	if Passing(r.Status) {
 		return err
