@@ -98,10 +98,16 @@ func (s *sweeper) lookAfter(ctx context.Context, o store.Operation, staffed []st
 	if status == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enumspb.WORKFLOW_EXECUTION_STATUS_PAUSED {
 		return s.noteWaiting(ctx, o, described, staffed)
 	}
-	// A workflow records its outcome before it closes. If the operation is still
-	// open now, the workflow was cut short, and the next run must undo an install.
+	// A workflow records its outcome before it closes, so the operation should have ended by now.
 	ended := strings.ToLower(status.String())
-	if o, err = s.store.Abort(ctx, o.ID, "its workflow ended early in Temporal: "+ended); err != nil || o.Status != store.Processing {
+	if status == enumspb.WORKFLOW_EXECUTION_STATUS_COMPLETED {
+		// If not, the store was restored. An undo would miss what was made since the backup; a new run finds it.
+		o, err = s.store.Operation(ctx, o.ID)
+	} else {
+		// If not, the workflow was cut short, and the next run must undo an install.
+		o, err = s.store.Abort(ctx, o.ID, "its workflow ended early in Temporal: "+ended)
+	}
+	if err != nil || o.Status != store.Processing {
 		return err
 	}
 	s.log.Warn("starting a workflow again that ended before its operation did",
