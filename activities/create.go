@@ -81,7 +81,8 @@ func (a *Activities) checkTarget(r store.Resource, current string) error {
 func movedError(r store.Resource, configured ...string) error {
 	if strings.HasPrefix(r.Target, "process:") {
 		// The next attempt may go to a worker that does have it.
-		return fmt.Errorf("it belongs to %q, but this worker has %q: run a worker with that machine and process folder, or if they only moved, say so under operations.moved",
+		return fmt.Errorf("it belongs to %q, but this worker has %q: run a worker with that machine and process folder (after a restore, move processes/ and processes.id "+
+			"from the old data directory); use operations.moved only if the machine was renamed or the process is gone, since it would be left running",
 			r.Target, configured)
 	}
 	return fault.Permanentf("it belongs to %q, but the configuration now names %q: restore that, or if the system only moved, say so under operations.moved",

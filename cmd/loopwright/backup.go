@@ -77,6 +77,9 @@ func restoreCommand() *cobra.Command {
 		if settings.Secrets.KeyFile != "" {
 			fmt.Fprintf(cmd.OutOrStdout(), "The secret key is in %s. Copy it to %s, unless that file still has it.\n", dir.secretKey(), settings.Secrets.KeyFile)
 		}
+		if settings.Process.Dir == "" {
+			fmt.Fprintln(cmd.OutOrStdout(), "If components run as local processes, move processes/ and processes.id there from the old folder before you serve.")
+		}
 		return nil
 	})
 }

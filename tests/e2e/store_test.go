@@ -53,8 +53,10 @@ func TestInstallationSurvivesBackupRestoreAndTheMoveToPostgres(t *testing.T) {
 
 	lost := s.DataDir() + " lost"
 	require.NoError(t, os.Rename(s.DataDir(), lost))
-	succeeds("restore", file)
-	require.NoError(t, os.Rename(filepath.Join(lost, "processes"), filepath.Join(s.DataDir(), "processes")))
+	assert.Contains(t, succeeds("restore", file), "move processes/ and processes.id")
+	for _, name := range []string{"processes", "processes.id"} {
+		require.NoError(t, os.Rename(filepath.Join(lost, name), filepath.Join(s.DataDir(), name)))
+	}
 	s.Start()
 	assert.True(t, held())
 	assert.Contains(t, s.Output(), "SWEEPS ARE ON HOLD")
