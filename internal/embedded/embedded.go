@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/netip"
 	"time"
 
@@ -54,7 +53,9 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	if err := ensureDatabase(ctx, options.File, options.Keyword); err != nil {
 		return nil, fmt.Errorf("prepare Temporal's database %s: %w", options.File, err)
 	}
-	addresses, err := serviceAddresses(ctx, options.Listen)
+	var claims portClaims
+	defer claims.release()
+	addresses, err := claims.serviceAddresses(ctx, options.Listen)
 	if err != nil {
 		return nil, err
 	}
@@ -88,22 +89,6 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 func (s *Server) Stop() error {
 	s.log.muted.Store(true) // its services complain as they lose each other
 	return s.server.Stop()
-}
-
-func serviceAddresses(ctx context.Context, frontend netip.AddrPort) (map[primitives.ServiceName]netip.AddrPort, error) {
-	addresses := map[primitives.ServiceName]netip.AddrPort{primitives.FrontendService: frontend}
-	for _, service := range []primitives.ServiceName{primitives.FrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService} {
-		if addresses[service].IsValid() {
-			continue
-		}
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, fmt.Errorf("find a free port for Temporal: %w", err)
-		}
-		defer listener.Close() // held until all are chosen, so that they differ
-		addresses[service] = netip.MustParseAddrPort(listener.Addr().String())
-	}
-	return addresses, nil
 }
 
 func reachable(address netip.AddrPort) netip.AddrPort {
