@@ -5,7 +5,9 @@ package process_test
 import (
 	"context"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,6 +30,7 @@ func awaitFile(t *testing.T, replica, name string) {
 }
 
 func TestScriptCanSignalItsReplica(t *testing.T) {
+	signal.Ignore(syscall.SIGHUP) // as under nohup
 	r, c, replica := shell(t, `trap ': >reloaded' HUP; : >trapped; while :; do sleep 600 & wait; done`)
 	c.Env, c.SecretEnv = map[string]string{"PASSWORD": "hunter2", "LOOPWRIGHT_PID": "not this"}, []string{"PASSWORD"}
 	require.NoError(t, r.Start(t.Context(), c))

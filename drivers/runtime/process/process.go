@@ -14,9 +14,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/loopwright/loopwright/drivers/internal/proc"
 	"github.com/loopwright/loopwright/drivers/runtime"
@@ -55,6 +57,11 @@ var _ interface {
 
 // New prepares the folder.
 func New(options Options) (*Runtime, error) {
+	// Under nohup, components would inherit the ignoring of SIGHUP, by which policy scripts
+	// wake them. A signal that is caught and dropped is as harmless, and is not inherited.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	hostname, err := os.Hostname()
 	if err != nil {
 		return nil, fmt.Errorf("read this machine's name: %w", err)
