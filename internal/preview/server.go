@@ -53,9 +53,6 @@ func (s Server) ask(ctx context.Context, route string, request Request) (answer 
 	if err != nil {
 		return answer, err
 	}
-	if reply.Status == http.StatusUnauthorized {
-		return answer, fmt.Errorf("%w; set LOOPWRIGHT_TOKEN to a token that it accepts", reply.Err())
-	}
 	if err := reply.Err(); err != nil && reply.Status != http.StatusUnprocessableEntity {
 		return answer, err
 	}
