@@ -35,7 +35,7 @@ func offlineSite(configFile string) (_ preview.Site, err error) {
 		err = s.addOfflineClusters()
 	}
 	err = errors.Join(err, s.addProcesses(""), s.addDocker(), s.addDMaaP(), s.addPostgres(), s.addAllotments())
-	return preview.Site{Planner: activities.NewPlanner(preview.Incarnation, s.Site), Assumed: assumed, Secrecy: s.settings.Secrets}, err
+	return preview.Site{Planner: activities.NewPlanner(preview.Incarnation, s.Site), Assumed: assumed, Offline: true, Secrecy: s.settings.Secrets}, err
 }
 
 // offlineCA is what components would be given to trust config binding. The CA

@@ -42,7 +42,8 @@ func (s Site) Plan(ctx context.Context, request Request) (Plan, error) {
 	if e.blueprint == nil {
 		return Plan{Verdict: e.verdict()}, err
 	}
-	planned := e.apply(*cmp.Or(request.Inputs, &blueprint.Inputs{}))
+	inputs := cmp.Or(request.Inputs, &blueprint.Inputs{})
+	planned := e.apply(*inputs)
 	if planned == nil {
 		err := e.lookAround(ctx, e.reviewWithoutInputs(false))
 		return Plan{Verdict: e.verdict()}, err
@@ -60,6 +61,11 @@ func (s Site) Plan(ctx context.Context, request Request) (Plan, error) {
 	}
 	previews, unshown := s.plannerFor(planned).Preview(DeploymentID, Incarnation, planned)
 	e.note(&e.warnings, unshown, "")
+	if s.Offline {
+		if planned, _, err = e.blueprint.Plan(inputs.Values); err != nil {
+			return Plan{}, err
+		}
+	}
 	shown := Plan{Description: planned.Description, Outputs: planned.Outputs, Secrets: planned.Secrets(), Homing: decisions, Note: note, Verdict: e.verdict()}
 	for i, node := range planned.Nodes {
 		shown.Nodes = append(shown.Nodes, Node{node, previews[i]})

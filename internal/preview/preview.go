@@ -29,6 +29,8 @@ type Site struct {
 	Planner *activities.Planner
 	// Assumed is set if the site is only a guess, so that what it lacks is no fault of a blueprint.
 	Assumed bool
+	// Offline is set if the blueprint and inputs are the caller's own files. A plan's nodes then hold secret inputs as given.
+	Offline bool
 	// Secrets, unless nil, is asked which secrets exist.
 	Secrets *secrets.Vault
 	// Secrecy says which inputs are secret.
