@@ -18,7 +18,7 @@ import (
 // maxPasswordInput is far more than the longest password takes in any encoding.
 const maxPasswordInput = 4 << 10
 
-func authCommands() []*cobra.Command {
+func authCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "auth",
 		Short: "Make credentials for the auth section of the configuration",
@@ -41,7 +41,7 @@ func authCommands() []*cobra.Command {
 			return err
 		},
 	})
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func hashPassword(cmd *cobra.Command, _ []string) error {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -31,12 +30,24 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(demoCommand(), serveCommand(), validateCommand(), planCommand(), cloudCommand(), healthCommand(), sampleTCACommand(), sampleMuxCommand(), localMachineCommand())
-	root.AddCommand(slices.Concat(workerCommands(), storeCommands(), authCommands(), upgradeCommands())...)
+	addGroup(root, "Run", demoCommand(), serveCommand(), workerCommand())
+	addGroup(root, "Check blueprints", validateCommand(), planCommand())
+	addGroup(root, "Operate", authCommand(), cloudCommand(), healthCommand(), replayCommand(),
+		backupCommand(), restoreCommand(), holdSweepsCommand(), moveCommand())
+	root.AddCommand(versionCommand(), sampleTCACommand(), sampleMuxCommand(), localMachineCommand())
 	if err := root.ExecuteContext(ctx); err != nil {
 		if !errors.Is(err, errReported) {
 			fmt.Fprintln(os.Stderr, "loopwright:", err)
 		}
 		os.Exit(1)
 	}
+}
+
+// addGroup adds commands under one heading of the help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }

@@ -7,8 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/spf13/cobra"
-
 	"github.com/loopwright/loopwright/apiserver"
 	"github.com/loopwright/loopwright/apiserver/restore"
 	"github.com/loopwright/loopwright/internal/backup"
@@ -16,10 +14,6 @@ import (
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/fleet"
 )
-
-func storeCommands() []*cobra.Command {
-	return []*cobra.Command{backupCommand(), restoreCommand(), holdSweepsCommand(), moveCommand()}
-}
 
 // openDatabase opens a server's store, and waits while PostgreSQL is down.
 func openDatabase(ctx context.Context, settings config.Config, dir *dataDir, log *slog.Logger) (db *database.DB, err error) {

@@ -12,8 +12,6 @@ import (
 	"github.com/loopwright/loopwright/internal/version"
 )
 
-func upgradeCommands() []*cobra.Command { return []*cobra.Command{versionCommand(), replayCommand()} }
-
 type buildFacts struct {
 	Version       string `json:"version"`
 	Commit        string `json:"commit"`

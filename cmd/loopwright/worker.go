@@ -20,7 +20,7 @@ const (
 	maxIdentityBytes = 255
 )
 
-func workerCommands() []*cobra.Command {
+func workerCommand() *cobra.Command {
 	flags := serverFlags{worker: true}
 	cmd := &cobra.Command{
 		Use:     "worker",
@@ -34,7 +34,7 @@ func workerCommands() []*cobra.Command {
 	cmd.Flags().StringVar(&flags.listen, "listen", "", "`address` of /livez, /readyz and /metrics (default: none)")
 	cmd.Flags().BoolVar(&flags.noAuth, "insecure-no-auth", false, "allow a listener beyond loopback that asks nobody for credentials")
 	flags.addPoolsTo(cmd, "`names` of the pools to work for (default: all)")
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func runWorker(cmd *cobra.Command, flags serverFlags) error {
