@@ -129,8 +129,10 @@ func TestTheProviderMayBeDownAndMayChangeItsKey(t *testing.T) {
 	require.Eventually(t, func() bool { return check(second) == nil }, time.Minute, 10*time.Millisecond)
 
 	i.rotate()
-	age()
-	require.Eventually(t, func() bool { return check(second) != nil }, time.Minute, 10*time.Millisecond, "a withdrawn key is dropped unprompted")
+	require.Eventually(t, func() bool {
+		age() // each time, since a discovery from before the rotation may only now be ending
+		return check(second) != nil
+	}, time.Minute, 10*time.Millisecond, "a withdrawn key is dropped unprompted")
 }
 
 func TestKeysAreStillKnownAfterARediscovery(t *testing.T) {
