@@ -3,7 +3,6 @@ package activities
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 
@@ -125,14 +124,6 @@ func (s *step) giveBack(ctx context.Context, r store.Resource) error {
 		return fault.Permanentf("the plan of %s has no such need", r.Node)
 	}
 	return s.store.GiveBack(ctx, s.operation.Incarnation, r.Instance, node.Needs[i].Name)
-}
-
-// finalIfRefused marks those errors of the store that another try would only repeat.
-func finalIfRefused(err error) error {
-	if _, conflict := errors.AsType[*store.ConflictError](err); conflict || errors.Is(err, store.ErrFenced) {
-		return fault.Permanent(err)
-	}
-	return err
 }
 
 // Home foresees where the needs of a plan would be met, each seeing what those before it took.

@@ -34,10 +34,8 @@ func (s *step) create(ctx context.Context, c creation, call func(context.Context
 		Instance: s.instance, Kind: c.kind, Name: c.name, Target: c.target, Pool: ownPool(ctx), Handle: handle,
 		InFlightUntil: deadline.Add(s.settings.VisibilityLag),
 	})
-	if errors.Is(err, store.ErrFenced) {
-		return store.Resource{}, fault.Permanent(err)
-	} else if err != nil {
-		return store.Resource{}, err
+	if err != nil {
+		return store.Resource{}, finalIfRefused(err)
 	}
 
 	// Cancellation does not interrupt the call: that would only make its outcome unknown.
@@ -56,7 +54,12 @@ func (s *step) create(ctx context.Context, c creation, call func(context.Context
 // note records the undo of something that has its own way of settling what is in flight, or needs none.
 func (s *step) note(ctx context.Context, c creation) error {
 	_, err := s.store.BeginCreate(ctx, s.operation.ID, store.Resource{Instance: s.instance, Kind: c.kind, Name: c.name, Target: c.target, Handle: []byte("null")})
-	if errors.Is(err, store.ErrFenced) {
+	return finalIfRefused(err)
+}
+
+// finalIfRefused marks those errors of the store that another try would only repeat.
+func finalIfRefused(err error) error {
+	if _, conflict := errors.AsType[*store.ConflictError](err); conflict || errors.Is(err, store.ErrFenced) {
 		return fault.Permanent(err)
 	}
 	return err

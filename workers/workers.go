@@ -29,9 +29,6 @@ type Options struct {
 	Settings config.Workers
 }
 
-// Names returns the sorted names of a site's pools.
-func Names(settings config.Config) []string { return settings.Pools() }
-
 // Steps is what the workers of every pool run.
 type Steps interface{ Register(worker.ActivityRegistry) }
 

@@ -77,7 +77,7 @@ func (i instruments) Close() {
 
 // healthRoutes is called once, when all that the routes report on is there.
 func (s *server) healthRoutes() []apiserver.Part {
-	monitor, measured, pools := s.monitor(), s.telemetry.metrics, workers.Names(s.settings)
+	monitor, measured, pools := s.monitor(), s.telemetry.metrics, s.settings.Pools()
 	measured.Expect(pools)
 	measured.WatchDependencies(monitor.Answering)
 	// Workers leave the shared figures to API servers, so that adding workers adds no queries.

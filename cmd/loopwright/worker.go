@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopwright/loopwright/internal/config"
-	"github.com/loopwright/loopwright/workers"
 )
 
 const (
@@ -98,7 +97,7 @@ func (f *serverFlags) checkPools(cmd *cobra.Command, settings config.Config) err
 	if !f.worker && slices.Equal(f.pools, []string{noPools}) {
 		return nil
 	}
-	known := workers.Names(settings)
+	known := settings.Pools()
 	if cmd.Flags().Changed("pools") && len(f.pools) == 0 {
 		return fmt.Errorf("--pools is empty; the pools are %s", strings.Join(known, ", "))
 	}
@@ -110,5 +109,5 @@ func (f *serverFlags) checkPools(cmd *cobra.Command, settings config.Config) err
 
 // chosenPools returns the sorted names of the pools that the process works for.
 func (f *serverFlags) chosenPools(settings config.Config) []string {
-	return slices.DeleteFunc(workers.Names(settings), func(pool string) bool { return len(f.pools) > 0 && !slices.Contains(f.pools, pool) })
+	return slices.DeleteFunc(settings.Pools(), func(pool string) bool { return len(f.pools) > 0 && !slices.Contains(f.pools, pool) })
 }

@@ -75,6 +75,6 @@ func (s *server) followPolicies(ctx context.Context, group *errgroup.Group) erro
 
 func (s *server) poolRoutes() []apiserver.Part {
 	return []apiserver.Part{pools.API{Store: s.store, Settings: s.settings.Workers, Survey: func(ctx context.Context) ([]workers.PoolStatus, error) {
-		return workers.Survey(ctx, s.temporal.client, workers.Names(s.settings))
+		return workers.Survey(ctx, s.temporal.client, s.settings.Pools())
 	}}}
 }

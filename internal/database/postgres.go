@@ -18,6 +18,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+
+	"github.com/loopwright/loopwright/internal/clock"
 )
 
 const (
@@ -47,10 +49,8 @@ func (p Postgres) Await(ctx context.Context, log *slog.Logger) (*DB, error) {
 			return db, err
 		}
 		log.Warn("waiting for the database", "error", err)
-		select {
-		case <-ctx.Done():
+		if clock.Sleep(ctx, pause) != nil {
 			return nil, fmt.Errorf("stopped while waiting: %w", err)
-		case <-time.After(pause):
 		}
 	}
 }

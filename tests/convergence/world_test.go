@@ -80,7 +80,7 @@ func newWorld(t testing.TB) *world {
 		ledger := delivery.New(w.db, delivery.Settings{Grace: grace, LateWrite: time.Second, ScriptAttempts: 3})
 		s := &server{world: w, inbox: delivery.NewInbox(ledger, w.log), stopWorkers: func() {}}
 		s.restartWorkers()
-		w.running.Go(func() { workers.Sweep(t.Context(), w.temporal, w.store, workers.Names(config.Default()), w.log) })
+		w.running.Go(func() { workers.Sweep(t.Context(), w.temporal, w.store, config.Default().Pools(), w.log) })
 		w.running.Go(func() { workers.DeliverPolicies(t.Context(), w.temporal, s.inbox, w.log) })
 		w.servers = append(w.servers, s)
 	}
@@ -141,7 +141,7 @@ func (s *server) restartWorkers() {
 	settings.Operations.CallTimeout, settings.Operations.VisibilityLag = 5*time.Second, 0
 	steps := activities.New(activities.Records{Store: s.store, Policies: s.inbox.Ledger}, site, settings)
 	s.running.Go(func() {
-		if err := workers.Run(life, s.temporal, steps, workers.Options{Pools: workers.Names(settings)}, slog.New(slog.DiscardHandler)); life.Err() == nil {
+		if err := workers.Run(life, s.temporal, steps, workers.Options{Pools: settings.Pools()}, slog.New(slog.DiscardHandler)); life.Err() == nil {
 			assert.NoError(s.t, err)
 		}
 	})

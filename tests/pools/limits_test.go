@@ -68,7 +68,7 @@ func (c *counted) work(ctx context.Context, pool string, _ activities.Subject) e
 func (g ground) limitsHold(t *testing.T) {
 	g.cluster(t, "").AddAPI().Drain() // it sets the namespace up
 	temporal, release := g.temporal.Client(namespaceOf(t)), make(chan struct{})
-	options := workers.Options{Pools: workers.Names(config.Default()), Settings: config.Workers{
+	options := workers.Options{Pools: config.Default().Pools(), Settings: config.Workers{
 		DrainTimeout: time.Minute,
 		Pools:        map[string]config.Pool{config.SSHPool: {Concurrency: atOnce}, config.ServicePool: {Rate: perSecond}},
 	}}
