@@ -107,6 +107,10 @@ func (a *Activities) Register(registry worker.ActivityRegistry) {
 	register(TendMachines, a.tendMachines)
 	register(BeginCatchUp, a.ledger.CatchUp)
 	register(ClaimPolicyWork, a.claimPolicyWork)
+	a.registerChanges(register)
+	a.registerDrift(register)
+	a.registerAudit(register)
+	a.registerAdoption(register)
 	for _, kind := range policyWork() {
 		register(kind.activity, a.asPolicyActivity(kind.run))
 	}

@@ -77,7 +77,8 @@ func (s *step) namesOf(ctx context.Context, connection plan.Relationship) (names
 	}
 	components, err := s.store.Components(ctx, s.operation.Incarnation)
 	for _, component := range components {
-		if component.Node == connection.Target {
+		leaving := s.operation.Kind.Revises() && s.operation.Scope.Covers(component.Instance)
+		if component.Node == connection.Target && !leaving {
 			names = append(names, component.Name)
 		}
 	}

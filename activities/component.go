@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.temporal.io/sdk/activity"
+
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/nodes"
@@ -17,13 +19,14 @@ import (
 
 const (
 	startComponent = "StartComponent"
+	applyComponent = "ApplyComponent"
 	componentKind  = "component"
 )
 
 func componentDomain() domain {
 	d := domain{
 		nodeTypes: map[string]func(*draft){},
-		steps:     map[string]stepFunc{startComponent: (*step).start},
+		steps:     map[string]stepFunc{startComponent: (*step).start, applyComponent: (*step).apply},
 		resources: map[string]resourceKind{componentKind: {"RemoveComponent", RuntimePool, "Stop and remove %s", (*step).stop}},
 	}
 	for _, nodeType := range nodes.ComponentTypes() {
@@ -143,6 +146,21 @@ func (s *step) placedComponent(ctx context.Context) (nodes.Component, runtime.Ru
 }
 
 func (s *step) start(ctx context.Context) error {
+	return s.launch(ctx, runtime.Runtime.Start)
+}
+
+// apply is start for a component that may be running already, in another make.
+func (s *step) apply(ctx context.Context) error {
+	return s.launch(ctx, func(host runtime.Runtime, ctx context.Context, c runtime.Component) error {
+		keeper, ok := host.(runtime.Keeper)
+		if !ok {
+			return fault.Permanentf("%s cannot change a component in place", host.Target())
+		}
+		return keeper.Apply(ctx, c)
+	})
+}
+
+func (s *step) launch(ctx context.Context, call func(runtime.Runtime, context.Context, runtime.Component) error) error {
 	component, host, err := s.placedComponent(ctx)
 	if err != nil {
 		return err
@@ -157,11 +175,16 @@ func (s *step) start(ctx context.Context) error {
 		}
 	}
 	resource, err := s.create(ctx, creation{kind: componentKind, name: s.instance.Node, target: host.Target(), handle: component.Owner},
-		func(ctx context.Context) error { return host.Start(ctx, component.Component) })
+		func(ctx context.Context) error { return call(host, ctx, component.Component) })
 	if err != nil {
 		return err
 	}
-	addresses, err := s.awaitReady(ctx, host, component, resource.RecordedAt)
+	// In a change, the resource may be as old as the install, and max_wait counts from the step.
+	began := resource.RecordedAt
+	if s.operation.Kind.Revises() {
+		began = activity.GetInfo(ctx).ScheduledTime
+	}
+	addresses, err := s.awaitReady(ctx, host, component, began)
 	if err != nil {
 		return err
 	}

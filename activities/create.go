@@ -40,7 +40,9 @@ func (s *step) create(ctx context.Context, c creation, call func(context.Context
 
 	// Cancellation does not interrupt the call: that would only make its outcome unknown.
 	ctx = context.WithoutCancel(ctx)
-	if err = s.checkTarget(attempt.Resource, c.target); err == nil {
+	if attempt.Stage != s.operation.Stage {
+		err = fault.Permanent(store.ErrFenced) // the step read a revision that the operation has turned back from
+	} else if err = s.checkTarget(attempt.Resource, c.target); err == nil {
 		callCtx, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
 		err = call(callCtx)

@@ -43,7 +43,7 @@ func allDomains() domain {
 	for _, d := range []domain{
 		inventoryDomain(), policyDomain(), configurationDomain(), componentDomain(),
 		dockerHostDomain(), catalogDomain(), dmaapDomain(), databaseDomain(), machineDomain(), softwareDomain(),
-		allotmentDomain(), providerDomain(), callDomain(), growthDomain(),
+		allotmentDomain(), providerDomain(), callDomain(), growthDomain(), adoptionDomain(), revisionDomain(),
 	} {
 		maps.Copy(all.nodeTypes, d.nodeTypes)
 		maps.Copy(all.relationships, d.relationships)

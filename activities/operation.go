@@ -43,11 +43,13 @@ type Operation struct {
 	ID           string `json:"operation_id"`
 	DeploymentID string `json:"deployment_id"`
 	Kind         string `json:"kind"`
+	// Revises is set on an update, a rollback and a heal.
+	Revises bool `json:"revises,omitempty"`
 }
 
 // Identify returns what a workflow is told of an operation.
 func Identify(o store.Operation) Operation {
-	return Operation{ID: o.ID, DeploymentID: o.DeploymentID, Kind: string(o.Kind)}
+	return Operation{ID: o.ID, DeploymentID: o.DeploymentID, Kind: string(o.Kind), Revises: o.Kind.Revises()}
 }
 
 // Setback is why an install turns back.
@@ -92,25 +94,35 @@ func (a *Activities) finishInstall(ctx context.Context, operationID string) (Out
 	return outcome(ctx, o), err
 }
 
-func (a *Activities) beginUndo(ctx context.Context, operationID string, setback Setback) (Outline, error) {
-	if setback.Stalled {
-		last, err := a.store.LastEvent(ctx, operationID)
-		if err != nil {
-			return Outline{}, err
-		}
-		if last.Message != "" {
-			setback.Cause += " (last: " + last.Message + ")"
-		}
+// explain returns the whole cause of a setback.
+func (a *Activities) explain(ctx context.Context, operationID string, setback Setback) (string, error) {
+	if !setback.Stalled {
+		return setback.Cause, nil
 	}
-	o, err := a.store.Abort(ctx, operationID, setback.Cause)
+	last, err := a.store.LastEvent(ctx, operationID)
+	if last.Message != "" {
+		setback.Cause += " (last: " + last.Message + ")"
+	}
+	return setback.Cause, err
+}
+
+func (a *Activities) beginUndo(ctx context.Context, operationID string, setback Setback) (Outline, error) {
+	cause, err := a.explain(ctx, operationID, setback)
+	if err != nil {
+		return Outline{}, err
+	}
+	o, err := a.store.Abort(ctx, operationID, cause)
 	if err != nil || !o.MayRemove() {
 		return Outline{}, err
 	}
-	if o.Kind == store.Cleanup && o.Cause != "" {
-		return Outline{}, nil // the uninstall that aborted it takes over
+	if o.GivesWay() {
+		return Outline{}, nil
 	}
 	if earlier, err := a.store.Predecessor(ctx, o); !errors.Is(err, store.ErrNotFound) {
 		return Outline{Predecessor: new(Identify(earlier))}, err
+	}
+	if o.Kind == store.Abandon {
+		return Outline{}, nil
 	}
 	if o.Kind.Builds() {
 		if err := a.store.AddEvent(ctx, o.ID, store.Warning, "", "Undoing the "+string(o.Kind)+": "+o.Cause); err != nil {

@@ -59,7 +59,11 @@ type Subject struct {
 	Cause   string `json:"cause,omitempty"`
 }
 
-const maxTitleRunes = 96
+const (
+	maxTitleRunes = 96
+	// maxSteps is explained at checkSize.
+	maxSteps = 3000
+)
 
 func newStep(activity, pool string, of store.Instance, format string, args ...any) Step {
 	// The Web UI reads titles as Markdown, and names must not become links or markup there.
@@ -101,7 +105,7 @@ func graph(nodes []plan.Node, steps func(plan.Node, store.Instance) []Step) []Ta
 // up to a dozen of the 51,200 events that a history may have, its undo included,
 // and the outline of the undo, which may be twice as large, must stay under 2 MiB.
 func checkSize(tasks []Task) error {
-	const maxSteps, maxBytes = 3000, 768 << 10
+	const maxBytes = 768 << 10
 	steps := 0
 	for _, task := range tasks {
 		steps += len(task.Steps)

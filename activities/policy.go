@@ -64,6 +64,11 @@ func (s *step) fetchPolicies(ctx context.Context) error {
 }
 
 func (s *step) fetch(ctx context.Context, what string, required bool, find func(context.Context) ([]policy.Policy, error)) error {
+	if s.operation.Kind.Revises() { // the node may have asked for another policy before
+		if err := s.set(ctx, policiesAttribute, map[string]any{}); err != nil {
+			return err
+		}
+	}
 	found, err := ask(ctx, s, find)
 	switch {
 	case err != nil && (required || fault.IsPermanent(err) || !lastAttempt(ctx)):
@@ -92,7 +97,7 @@ func (s *step) gatherPolicies(ctx context.Context, node plan.Node) (gathered del
 		if err != nil {
 			return gathered, err
 		}
-		if !target.Is(nodes.PolicyType) && !target.Is(nodes.PolicyFilterType) || target.Instances == 0 {
+		if !nodes.IsPolicy(target) || target.Instances == 0 {
 			continue
 		}
 		var fetched map[string]json.RawMessage

@@ -32,6 +32,21 @@ var listedRoutes = map[auth.Role][]string{
 		"POST /api/v1/deployments/{id}/nodes/{node}/metrics",
 		"POST /api/v1/machines/{id}/replace",
 
+		"GET /api/v1/service-types/{id}",
+		"GET /api/v1/deployments/{id}/configuration",
+		"GET /api/v1/deployments/{id}/revisions",
+		"POST /api/v1/deployments",
+		"DELETE /api/v1/deployments/{id}",
+		"POST /api/v1/deployments/{id}/update",
+		"POST /api/v1/deployments/{id}/update/preview",
+		"POST /api/v1/deployments/{id}/rollback",
+		"POST /api/v1/deployments/{id}/rollback/preview",
+		"POST /api/v1/deployments/{id}/heal",
+		"POST /api/v1/deployments/{id}/drift/check",
+		"POST /api/v1/operations/{id}/cancel",
+		"POST /api/v1/operations/{id}/retry",
+		"POST /api/v1/audits", // only an admin's may remove anything
+
 		"PUT /api/v1/policies/{id}",
 		"DELETE /api/v1/policies/{id}",
 		"POST /api/v1/policies/{id}/confirm-removal",

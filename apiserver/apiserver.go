@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/loopwright/loopwright/activities"
+	"github.com/loopwright/loopwright/apiserver/changes"
 	"github.com/loopwright/loopwright/apiserver/deployments"
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/apiserver/inventory"
@@ -109,7 +110,7 @@ func newRouter(o Options) (*gin.Engine, error) {
 	machines.Register(router, o.Machines, links)
 	providers.Register(router, o.Desk.Store, o.Controllers)
 	descriptions := [][]byte{deployments.Description(), policyapi.Description(), v1.Description(), machines.Description(), providers.Description()}
-	for _, part := range o.Parts {
+	for _, part := range append([]Part{changes.API{Desk: o.Desk, Operations: web.Operations{PublicURL: o.PublicURL, WorkflowURL: o.WorkflowURL}}}, o.Parts...) {
 		part.Register(router)
 		descriptions = append(descriptions, part.Description())
 	}

@@ -140,7 +140,7 @@ func TestImportsComeFromTheCatalogueAndStayWithADeployment(t *testing.T) {
 	require.Equal(t, http.StatusOK, f.Do(http.MethodDelete, "/dcae-service-types/"+types, "").Code)
 	assert.Contains(t, f.installType(http.StatusBadRequest, "home-2", home).Message, "mux-types.yaml")
 	var stored string
-	require.NoError(t, db.Reader().QueryRowContext(t.Context(), `SELECT blueprint FROM sources`).Scan(&stored))
+	require.NoError(t, db.Reader().QueryRowContext(t.Context(), `SELECT blueprint FROM revisions`).Scan(&stored))
 	assert.Contains(t, stored, "link: {type: Tunnel}")
 	assert.Contains(t, stored, "Tunnel: {derived_from")
 }

@@ -96,6 +96,9 @@ func (s *sweeper) lookAfter(ctx context.Context, o store.Operation, staffed []st
 
 	status := described.GetWorkflowExecutionInfo().GetStatus()
 	if status == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enumspb.WORKFLOW_EXECUTION_STATUS_PAUSED {
+		if o.Cancelled && !described.GetWorkflowExtendedInfo().GetCancelRequested() {
+			return workflows.Cancel(ctx, s.temporal, activities.Identify(o))
+		}
 		return s.noteWaiting(ctx, o, described, staffed)
 	}
 	// A workflow records its outcome before it closes, so the operation should have ended by now.

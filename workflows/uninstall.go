@@ -26,6 +26,7 @@ func uninstall(ctx workflow.Context, o activities.Operation) error {
 
 // cleanup removes what an earlier operation had to leave behind, however long
 // that takes. It gives way to cancellation, so that an uninstall can take over.
+// An abandon is a cleanup that is given nothing to remove.
 func cleanup(ctx workflow.Context, o activities.Operation) error {
 	return undo(ctx, o, activities.Setback{})
 }
@@ -37,19 +38,22 @@ func undo(ctx workflow.Context, o activities.Operation, setback activities.Setba
 		return err
 	}
 	// A failure holds up only what must be removed after it.
-	obstacles := walk(ctx, o, outline, func() {})
-	if extra := len(obstacles) - maxNamedObstacles; extra > 0 {
-		obstacles = append(obstacles[:maxNamedObstacles], fmt.Sprintf("and %d more", extra))
-	}
-
+	obstacle := summarize(walk(ctx, o, outline, func() {}))
 	var outcome activities.Outcome
-	if err := record(ctx, "Record the outcome", &outcome, activities.FinishUndo, o.ID, strings.Join(obstacles, "; ")); err != nil {
+	if err := record(ctx, "Record the outcome", &outcome, activities.FinishUndo, o.ID, obstacle); err != nil {
 		return err
 	}
 	if outcome.Cause != "" {
 		return temporal.NewNonRetryableApplicationError(outcome.Cause, failedOperation, nil)
 	}
 	return nil
+}
+
+func summarize(failures []string) string {
+	if extra := len(failures) - maxNamedObstacles; extra > 0 {
+		failures = append(failures[:maxNamedObstacles], fmt.Sprintf("and %d more", extra))
+	}
+	return strings.Join(failures, "; ")
 }
 
 // beginUndo reads the undo log once no earlier operation can add to it.
@@ -70,6 +74,10 @@ func displace(ctx workflow.Context, o, earlier activities.Operation) error {
 	// The store has already aborted it, so one that has not started yet will stop by itself.
 	if err := workflow.RequestCancelExternalWorkflow(ctx, ID(earlier), "").Get(ctx, nil); err != nil {
 		workflow.GetLogger(ctx).Debug("the earlier operation's workflow is not running", "error", err)
+	}
+	if earlier.Revises {
+		// A run that the signal misses finds in the store that it must yield.
+		_ = workflow.SignalExternalWorkflow(ctx, ID(earlier), "", yieldSignal, nil).Get(ctx, nil)
 	}
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             "Wait for the " + earlier.Kind + " to stop",

@@ -34,12 +34,16 @@ func Register(registry interface {
 	}
 	register(install, "install", "scale-out", "replace")
 	register(uninstall, "uninstall", "scale-in", "retire")
-	register(cleanup, "cleanup")
+	register(cleanup, "cleanup", "abandon")
+	register(change, "update", "rollback", "heal")
 	register(updatePolicies, PolicyUpdate)
 	register(catchUp, PolicyCatchUp)
 	register(provisionMachine, activities.ProvisionMachine)
 	register(watchMachines, MachineWatch)
 	register(sweepMachines, MachineSweep)
+	registerDrift(register)
+	registerAudit(register)
+	registerAdoption(register)
 }
 
 // ID returns the id of an operation's workflow.
@@ -68,6 +72,11 @@ func Start(ctx context.Context, temporalClient client.Client, o activities.Opera
 		StaticSummary:            fmt.Sprintf("%s `%s`", o.Kind, o.DeploymentID),
 	}, o.Kind, o)
 	return err
+}
+
+// Cancel interrupts an operation's workflow. It may be repeated.
+func Cancel(ctx context.Context, temporalClient client.Client, o activities.Operation) error {
+	return temporalClient.CancelWorkflow(ctx, ID(o), "")
 }
 
 func searchAttributes(o activities.Operation) temporal.SearchAttributes {

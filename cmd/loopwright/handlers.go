@@ -73,7 +73,10 @@ func (s *server) api(gate *apiserver.Gate) (http.Handler, error) {
 
 func (s *server) newDesk() *admission.Desk {
 	return &admission.Desk{
-		Store: s.store, Inventory: s.site.Inventory, Secrets: s.site.Secrets, Reviewer: s.steps, Log: s.log, Settings: s.settings,
+		Store: s.store, Inventory: s.site.Inventory, Secrets: s.site.Secrets, Reviewer: s.steps, Comparer: s.steps, Log: s.log, Settings: s.settings,
+		Interrupt: func(ctx context.Context, o store.Operation) error {
+			return workflows.Cancel(ctx, s.temporal.client, activities.Identify(o))
+		},
 		Start: func(ctx context.Context, o store.Operation) error {
 			return workflows.Start(ctx, s.temporal.client, activities.Identify(o))
 		},
@@ -87,11 +90,17 @@ func (s *server) apiOptions() apiserver.Options {
 		Controllers: s.site.Controllers, PublicURL: s.settings.API.PublicURL, Log: s.log, Checks: s.checks(),
 		PolicyAPI:   cmp.Or(s.settings.Policy.Engine, &config.Engine{}).API,
 		DeliveryURL: s.temporal.workflowURL(workflows.PolicyUpdate),
-		WorkflowURL: func(o store.Operation) string { return s.temporal.workflowURL(workflows.ID(activities.Identify(o))) },
+		WorkflowURL: s.operationURL,
 		Machines: machines.API{Fleet: fleet.New(s.db), Clouds: s.site.Clouds, WorkflowURL: func(o store.Operation, of store.Instance) string {
 			return s.temporal.workflowURL(workflows.ChildID(activities.Identify(o), of.Node, of.Number))
 		}},
 		Observe: s.telemetry.middleware(),
-		Parts:   slices.Concat(s.healthRoutes(), s.poolRoutes(), s.restoreRoutes(), s.growthRoutes(desk)),
+		Parts:   slices.Concat(s.healthRoutes(), s.poolRoutes(), s.restoreRoutes(), s.growthRoutes(desk),
+			s.driftRoutes(desk), s.auditRoutes(), s.adoptionRoutes(desk), s.consoleRoutes()),
 	}
+}
+
+// operationURL leads to an operation in Temporal's Web UI.
+func (s *server) operationURL(o store.Operation) string {
+	return s.temporal.workflowURL(workflows.ID(activities.Identify(o)))
 }

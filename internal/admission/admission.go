@@ -1,4 +1,4 @@
-// Package admission accepts or refuses requests to install and uninstall. All
+// Package admission accepts or refuses requests to install, change and uninstall. All
 // that can be known in advance is checked here, so that a refusal is immediate
 // and stores nothing. What is accepted is on disk before the caller hears of it.
 package admission
@@ -42,6 +42,9 @@ type Desk struct {
 	Inventory inventory.Inventory
 	Secrets   *secrets.Vault
 	Reviewer  Reviewer
+	Comparer  Comparer
+	// Interrupt cancels an operation's workflow.
+	Interrupt func(context.Context, store.Operation) error
 	// Start starts an operation's workflow, and may be called again for the same one.
 	Start func(context.Context, store.Operation) error
 	Log   *slog.Logger

@@ -31,6 +31,7 @@ type Config struct {
 	Clouds        map[string]Cloud `yaml:"clouds"`
 	Machines      Machines         `yaml:"machines"`
 	Operations    Operations       `yaml:"operations"`
+	Drift         Drift            `yaml:"drift"`
 }
 
 // API says under which names the listeners are reached.
@@ -84,7 +85,7 @@ type Operations struct {
 
 // Default is the configuration of a server that was given none.
 func Default() Config {
-	return Config{ConfigBinding: Binding{Announce: true}, Workers: defaultWorkers(), Policy: defaultPolicy(), Machines: defaultMachines(), Operations: Operations{
+	return Config{ConfigBinding: Binding{Announce: true}, Workers: defaultWorkers(), Policy: defaultPolicy(), Machines: defaultMachines(), Drift: defaultDrift(), Operations: Operations{
 		InstallTimeout: time.Hour,
 		MaxWait:        30 * time.Minute,
 		StartGrace:     30 * time.Second,

@@ -62,6 +62,7 @@ func (c *Config) validate(file string) (p problems) {
 	p.checkUploads(c, file)
 	p.checkMachines(c.Machines)
 	p.checkOperations(c.Operations)
+	p.checkDrift(c.Drift)
 	return p
 }
 

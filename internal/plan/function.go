@@ -29,6 +29,12 @@ func call(value any) (name string, argument any, ok bool) {
 	return "", nil, false
 }
 
+// IsFunction reports whether value is itself a function for Resolve.
+func IsFunction(value any) bool {
+	_, _, ok := call(value)
+	return ok
+}
+
 // anyCall offers visit each function in value, at any depth, until it returns true.
 func anyCall(value any, visit func(name string, argument any) bool) bool {
 	if name, argument, ok := call(value); ok && visit(name, argument) {

@@ -3,10 +3,8 @@ package servicetypes
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/loopwright/loopwright/drivers/inventory"
 	"github.com/loopwright/loopwright/internal/blueprint"
@@ -68,29 +66,4 @@ func (i *Imports) find(ctx context.Context, wanted reference) (imported, error) 
 	}
 	i.answers[wanted] = best
 	return best, nil
-}
-
-// Whole returns a source that outlasts changes to the catalogue. That is the
-// template itself if it imported nothing from there, and otherwise a JSON object with both.
-func (i *Imports) Whole(template string) (string, error) {
-	type part struct {
-		Name     string `json:"name"`
-		Version  int64  `json:"version"`
-		Template string `json:"template"`
-	}
-	var parts []part
-	for _, wanted := range i.asked {
-		found := i.answers[wanted]
-		if p := (part{found.TypeName, found.Version, found.Template}); found != (imported{}) && !slices.Contains(parts, p) {
-			parts = append(parts, p)
-		}
-	}
-	if len(parts) == 0 {
-		return template, nil
-	}
-	whole, err := json.Marshal(struct {
-		Template string `json:"template"`
-		Imports  []part `json:"imports"`
-	}{template, parts})
-	return string(whole), err
 }

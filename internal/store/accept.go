@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,10 +24,13 @@ type NewDeployment struct {
 	ServiceTypeID string
 	Blueprint     string
 	Inputs        map[string]any
-	Plan          *plan.Plan
-	Components    []ComponentName
-	Warnings      []string
-	Request       Request
+	Overrides     Overrides
+	// Kind is Install unless it is set to Adopt.
+	Kind       Kind
+	Plan       *plan.Plan
+	Components []ComponentName
+	Warnings   []string
+	Request    Request
 	// MaxPending, unless 0, is the number of unfinished operations at which it is ErrOverloaded.
 	MaxPending int
 }
@@ -47,7 +51,7 @@ func repeated(ctx context.Context, q database.Querier, id string, request Reques
 	if err != nil {
 		return Operation{}, err
 	}
-	install, err := latestOfKind(ctx, q, id, Install)
+	install, err := origin(ctx, q, id)
 	if err != nil || request.Repeats(install.Request) {
 		return install, err
 	}
@@ -80,8 +84,11 @@ func (s *Store) AcceptInstall(ctx context.Context, d NewDeployment) (o Operation
 		if err := claimNames(ctx, q, d.Incarnation, d.Components); err != nil {
 			return err
 		}
-		o, err = enqueue(ctx, q, Operation{DeploymentID: d.ID, Incarnation: d.Incarnation, Kind: Install, Warnings: d.Warnings, Request: d.Request})
-		return err
+		o, err = enqueue(ctx, q, Operation{DeploymentID: d.ID, Incarnation: d.Incarnation, Kind: cmp.Or(d.Kind, Install), Revision: 1, Warnings: d.Warnings, Request: d.Request})
+		if err != nil {
+			return err
+		}
+		return insertRevision(ctx, q, o, d, Current, string(o.Kind))
 	})
 	return o, err
 }
@@ -94,17 +101,7 @@ func insertDeployment(ctx context.Context, q database.Querier, d NewDeployment) 
 		d.ID, d.Incarnation, d.ServiceTypeID, Installing, time.Now().UnixMilli()); err != nil {
 		return err
 	}
-	if _, err := q.ExecContext(ctx, `INSERT INTO sources (incarnation, blueprint, inputs, outputs) VALUES ($1, $2, $3, $4)`,
-		d.Incarnation, d.Blueprint, asJSON{d.Inputs}, asJSON{d.Plan.Outputs}); err != nil {
-		return err
-	}
-	for position, node := range d.Plan.Nodes {
-		if _, err := q.ExecContext(ctx, `INSERT INTO nodes (incarnation, name, position, machine, definition) VALUES ($1, $2, $3, $4, $5)`,
-			d.Incarnation, node.Name, position, node.Machine, asJSON{node}); err != nil {
-			return err
-		}
-	}
-	return nil
+	return insertNodes(ctx, q, d.Incarnation, d.Plan.Nodes)
 }
 
 func claimNames(ctx context.Context, q database.Querier, incarnation string, components []ComponentName) error {
@@ -122,8 +119,16 @@ func claimNames(ctx context.Context, q database.Querier, incarnation string, com
 		if err := q.QueryRowContext(ctx, `SELECT id FROM deployments JOIN component_names USING (incarnation) WHERE name = $1`, c.Name).Scan(&holder); err != nil {
 			return err
 		}
-		conflicts = append(conflicts, fmt.Sprintf("node %s wants the component name %s, which deployment %s has", c.Node, c.Name, holder))
+		conflicts = append(conflicts, nameTaken(c, holder))
 	}
+	return namesConflict(conflicts)
+}
+
+func nameTaken(c ComponentName, holder string) string {
+	return fmt.Sprintf("node %s wants the component name %s, which deployment %s has", c.Node, c.Name, holder)
+}
+
+func namesConflict(conflicts []string) error {
 	if len(conflicts) > 0 {
 		return &ConflictError{strings.Join(conflicts, "; ") + ": choose another name, or uninstall the other first"}
 	}
@@ -150,15 +155,14 @@ func (s *Store) AcceptUninstall(ctx context.Context, deploymentID string, reques
 			return nil
 		case retry:
 			// A late retry must spare a newer deployment, unless the caller has but one id for all its requests.
-			if install, err := latestOfKind(ctx, q, d.ID, Install); err != nil || install.Request.ID != request.ID {
+			if install, err := origin(ctx, q, d.ID); err != nil || install.Request.ID != request.ID {
 				return err
 			}
 		}
 		if err := refuseInUse(ctx, q, "Deployment "+d.ID, `p.incarnation = $1 AND a.incarnation <> $1`, d.Incarnation); err != nil {
 			return err
 		}
-		if _, err := q.ExecContext(ctx, `UPDATE operations SET cause = 'cancelled by an uninstall'
-			WHERE deployment_id = $1 AND status = $2 AND cause = ''`, d.ID, Processing); err != nil {
+		if err := displace(ctx, q, d.ID, "cancelled by an uninstall"); err != nil {
 			return err
 		}
 		if err := setState(ctx, q, d.Incarnation, Uninstalling); err != nil {
@@ -168,4 +172,11 @@ func (s *Store) AcceptUninstall(ctx context.Context, deploymentID string, reques
 		return err
 	})
 	return o, err
+}
+
+// displace has whatever runs on a deployment stop, and leave the rest to the operation that follows.
+func displace(ctx context.Context, q database.Querier, deploymentID, cause string) error {
+	_, err := q.ExecContext(ctx, `UPDATE operations SET cause = CASE WHEN cause = '' THEN $1 ELSE cause END,
+		stage = CASE WHEN stage = '' THEN '' ELSE $2 END WHERE deployment_id = $3 AND status = $4`, cause, Yielding, deploymentID, Processing)
+	return err
 }

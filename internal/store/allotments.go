@@ -48,20 +48,22 @@ func (s *Store) Allot(ctx context.Context, o Operation, of Instance, need string
 
 // GiveBack ends an allotment, if there is one.
 func (s *Store) GiveBack(ctx context.Context, incarnation string, of Instance, need string) error {
-	return s.db.Update(ctx, func(q database.Querier) error {
-		var (
-			provider, offer string
-			amount          int
-		)
-		err := q.QueryRowContext(ctx, `DELETE FROM allotments WHERE incarnation = $1 AND node = $2 AND instance = $3 AND need = $4
+	return s.db.Update(ctx, func(q database.Querier) error { return giveBack(ctx, q, incarnation, of, need) })
+}
+
+func giveBack(ctx context.Context, q database.Querier, incarnation string, of Instance, need string) error {
+	var (
+		provider, offer string
+		amount          int
+	)
+	err := q.QueryRowContext(ctx, `DELETE FROM allotments WHERE incarnation = $1 AND node = $2 AND instance = $3 AND need = $4
 			RETURNING provider_id, offer, amount`, incarnation, of.Node, of.Number, need).Scan(&provider, &offer, &amount)
-		if errors.Is(err, sql.ErrNoRows) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		return tally(ctx, q, provider, offer, -amount, -1)
-	})
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return tally(ctx, q, provider, offer, -amount, -1)
 }
 
 func tally(ctx context.Context, q database.Querier, provider, offer string, amount, consumers int) error {

@@ -28,12 +28,17 @@ type Deployment struct {
 	ServiceTypeID string
 	State         State
 	CreatedAt     time.Time
+	// Revision is the last that was wholly in place, or is being installed.
+	Revision int
+	// Unsettled is empty unless a change could be neither finished nor undone.
+	// It then says, by node, what the next change must at least do.
+	Unsettled map[string]Action
 }
 
-const selectDeployments = `SELECT id, incarnation, service_type_id, state, created_at FROM deployments `
+const selectDeployments = `SELECT id, incarnation, service_type_id, state, created_at, revision, unsettled FROM deployments `
 
 func scanDeployment(row database.Row) (d Deployment, err error) {
-	err = row.Scan(&d.ID, &d.Incarnation, &d.ServiceTypeID, &d.State, database.Millis(&d.CreatedAt))
+	err = row.Scan(&d.ID, &d.Incarnation, &d.ServiceTypeID, &d.State, database.Millis(&d.CreatedAt), &d.Revision, jsonText{&d.Unsettled})
 	return d, orNotFound(err)
 }
 

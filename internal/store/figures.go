@@ -8,7 +8,9 @@ import (
 )
 
 // Kinds lists every kind of operation.
-func Kinds() []Kind { return []Kind{Install, Uninstall, Cleanup, ScaleOut, ScaleIn, Retire, Replace} }
+func Kinds() []Kind {
+	return []Kind{Install, Uninstall, Cleanup, ScaleOut, ScaleIn, Retire, Replace, Update, Rollback, Heal, Adopt, Disown, Abandon}
+}
 
 // Workload sums up the unfinished operations of one kind.
 type Workload struct {

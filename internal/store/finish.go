@@ -9,11 +9,11 @@ import (
 	"github.com/loopwright/loopwright/internal/database"
 )
 
-// Abort dooms an install: from now on it can create nothing and cannot succeed.
-// The first cause stays. Any other operation is returned unchanged.
+// Abort dooms an operation that may turn back: from now on it cannot succeed, and creates
+// nothing but on its way back. The first cause stays. Any other operation is returned unchanged.
 func (s *Store) Abort(ctx context.Context, id, cause string) (Operation, error) {
 	return s.change(ctx, id, func(q database.Querier, o Operation) error {
-		if !o.MayCreate() {
+		if !o.MayTurnBack() {
 			return nil
 		}
 		_, err := q.ExecContext(ctx, `UPDATE operations SET cause = $1 WHERE id = $2`, cmp.Or(cause, "aborted"), id)
@@ -43,24 +43,34 @@ func (s *Store) FinishUndo(ctx context.Context, id, obstacle string) (Operation,
 		if !o.MayRemove() {
 			return nil
 		}
-		left, err := resources(ctx, q, o.Incarnation, o.Scope)
-		if err != nil {
-			return err
+		if o.Kind == Abandon && o.Cause == "" {
+			if err := writeOff(ctx, q, o); err != nil {
+				return err
+			}
 		}
-		remaining, successors := len(left), 0
-		if err := q.QueryRowContext(ctx, `SELECT COUNT(*) FROM operations WHERE deployment_id = $1 AND position > $2`,
-			o.DeploymentID, o.position).Scan(&successors); err != nil {
-			return err
-		}
-		if err := finish(ctx, q, o, undoCause(o, remaining, obstacle)); err != nil || successors > 0 {
-			return err
-		}
-		return settle(ctx, q, o, remaining > 0)
+		return conclude(ctx, q, o, obstacle)
 	})
 }
 
+// conclude ends an operation that has removed what it could of its scope.
+func conclude(ctx context.Context, q database.Querier, o Operation, obstacle string) error {
+	left, err := resources(ctx, q, o.Incarnation, o.Scope)
+	if err != nil {
+		return err
+	}
+	remaining, successors := len(left), 0
+	if err := q.QueryRowContext(ctx, `SELECT COUNT(*) FROM operations WHERE deployment_id = $1 AND position > $2`,
+		o.DeploymentID, o.position).Scan(&successors); err != nil {
+		return err
+	}
+	if err := finish(ctx, q, o, undoCause(o, remaining, obstacle)); err != nil || successors > 0 {
+		return err
+	}
+	return settle(ctx, q, o, remaining > 0)
+}
+
 func undoCause(o Operation, remaining int, obstacle string) string {
-	if remaining == 0 || o.Kind == Cleanup && o.Cause != "" {
+	if remaining == 0 || o.GivesWay() {
 		return o.Cause
 	}
 	unfinished := fmt.Sprintf("not everything is removed yet, and a cleanup keeps trying: %s", cmp.Or(obstacle, "interrupted"))
@@ -84,6 +94,9 @@ func settle(ctx context.Context, q database.Querier, o Operation, leftovers bool
 			return nil
 		}
 		return setState(ctx, q, d.Incarnation, Undoing)
+	}
+	if o.Scope != nil && o.Scope.Node == "" {
+		return shrink(ctx, q, o.Incarnation, o.Scope.Spans)
 	}
 	if o.Scope != nil {
 		return vacate(ctx, q, o)

@@ -41,12 +41,26 @@ func node(ctx context.Context, q database.Querier, incarnation, name string) (pl
 
 // Nodes returns a deployment's nodes, each after all that it depends on.
 func (s *Store) Nodes(ctx context.Context, incarnation string) ([]plan.Node, error) {
-	return database.All(ctx, s.db.Reader(), scanNode, `SELECT definition FROM nodes WHERE incarnation = $1 ORDER BY position`, incarnation)
+	return nodes(ctx, s.db.Reader(), incarnation)
+}
+
+func nodes(ctx context.Context, q database.Querier, incarnation string) ([]plan.Node, error) {
+	return database.All(ctx, q, scanNode, `SELECT definition FROM nodes WHERE incarnation = $1 ORDER BY position`, incarnation)
+}
+
+func insertNodes(ctx context.Context, q database.Querier, incarnation string, all []plan.Node) error {
+	for position, node := range all {
+		if _, err := q.ExecContext(ctx, `INSERT INTO nodes (incarnation, name, position, machine, definition) VALUES ($1, $2, $3, $4, $5)`,
+			incarnation, node.Name, position, node.Machine, asJSON{node}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Outputs returns a deployment's outputs, unevaluated. One that is gone has none.
 func (s *Store) Outputs(ctx context.Context, incarnation string) (outputs map[string]plan.Output, err error) {
-	err = s.db.Reader().QueryRowContext(ctx, `SELECT outputs FROM sources WHERE incarnation = $1`, incarnation).Scan(jsonText{&outputs})
+	err = s.db.Reader().QueryRowContext(ctx, `SELECT outputs FROM revisions WHERE incarnation = $1 AND status = $2`, incarnation, Current).Scan(jsonText{&outputs})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}

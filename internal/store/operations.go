@@ -28,8 +28,26 @@ const (
 	Replace  Kind = "replace"
 )
 
-// Builds reports whether an operation of this kind sets out to create.
-func (k Kind) Builds() bool { return k == Install || k == ScaleOut || k == Replace }
+// These take a deployment through a Transition, stage by stage.
+const (
+	Update   Kind = "update"
+	Rollback Kind = "rollback"
+	Heal     Kind = "heal"
+)
+
+const (
+	// Adopt takes over what Cloudify installed, and Disown hands a deployment back. Neither restarts anything.
+	Adopt  Kind = "adopt"
+	Disown Kind = "disown"
+	// Abandon ends a Cleanup, and takes what that could not remove out of the undo log.
+	Abandon Kind = "abandon"
+)
+
+// Builds reports whether an operation of this kind sets out to create, and removes it all again if it fails.
+func (k Kind) Builds() bool { return k == Install || k == Adopt || k == ScaleOut || k == Replace }
+
+// Revises reports whether an operation of this kind has a Transition.
+func (k Kind) Revises() bool { return k == Update || k == Rollback || k == Heal }
 
 // Status is an operation's progress, in the words that CLAMP knows.
 type Status string
@@ -48,7 +66,13 @@ type Operation struct {
 	Incarnation  string
 	Kind         Kind
 	Scope        *Scope
-	Status       Status
+	// Revision is the one that it sets out to put in place, or 0.
+	Revision int
+	// Stage is set if its Kind revises.
+	Stage  Stage
+	Status Status
+	// Cancelled is true if someone asked for that through Cancel.
+	Cancelled bool
 	// Cause says why the operation failed. It is set as soon as that is
 	// certain, while the Status stays Processing until the undoing is over.
 	Cause string
@@ -88,21 +112,32 @@ func (o Operation) AllWarnings() []string { return slices.Concat(o.Warnings, o.L
 
 // MayCreate reports whether the operation is still building its deployment.
 func (o Operation) MayCreate() bool {
-	return o.Status == Processing && o.Kind.Builds() && o.Cause == ""
+	return o.Status == Processing && (o.Stage == Restoring || o.Cause == "" && (o.Kind.Builds() || o.Stage == Building))
+}
+
+// MayTurnBack reports whether the operation is still on its way, and could be undone.
+func (o Operation) MayTurnBack() bool {
+	return o.Status == Processing && o.Cause == "" && (o.Kind.Builds() || o.Kind.Revises() && o.Stage != Pruning)
 }
 
 // MayRemove reports whether the operation is taking its deployment down.
 func (o Operation) MayRemove() bool {
+	if o.Kind.Revises() {
+		return o.Status == Processing && (o.Stage == Clearing || o.Stage == Pruning || o.Stage == Unbuilding)
+	}
 	return o.Status == Processing && !o.MayCreate()
 }
 
+// GivesWay reports whether a later operation has taken over what this one was to remove.
+func (o Operation) GivesWay() bool { return (o.Kind == Cleanup || o.Kind == Abandon) && o.Cause != "" }
+
 const selectOperations = `SELECT id, deployment_id, position, incarnation, kind, scope, status, cause, warnings, later_warnings,
-	request_id, request_digest, requested_by, created_at, finished_at FROM operations `
+	request_id, request_digest, requested_by, created_at, finished_at, revision, stage, cancelled FROM operations `
 
 func scanOperation(row database.Row) (o Operation, err error) {
 	err = row.Scan(&o.ID, &o.DeploymentID, &o.position, &o.Incarnation, &o.Kind, jsonText{&o.Scope}, &o.Status, &o.Cause,
 		jsonText{&o.Warnings}, jsonText{&o.LaterWarnings}, &o.Request.ID, &o.Request.Digest, &o.Request.By,
-		database.Millis(&o.CreatedAt), database.Millis(&o.FinishedAt))
+		database.Millis(&o.CreatedAt), database.Millis(&o.FinishedAt), &o.Revision, &o.Stage, &o.Cancelled)
 	return o, orNotFound(err)
 }
 
@@ -130,10 +165,10 @@ func lastOperation(ctx context.Context, q database.Querier, deploymentID string)
 	return scanOperation(q.QueryRowContext(ctx, selectOperations+`WHERE deployment_id = $1 ORDER BY position DESC LIMIT 1`, deploymentID))
 }
 
-// LastRequested returns the newest install or uninstall of a deployment id, or ErrNotFound.
+// LastRequested returns the newest install, adoption or uninstall of a deployment id, or ErrNotFound.
 func (s *Store) LastRequested(ctx context.Context, deploymentID string) (Operation, error) {
 	return scanOperation(s.db.Reader().QueryRowContext(ctx,
-		selectOperations+`WHERE deployment_id = $1 AND kind IN ($2, $3) ORDER BY position DESC LIMIT 1`, deploymentID, Install, Uninstall))
+		selectOperations+`WHERE deployment_id = $1 AND kind IN ($2, $3, $4) ORDER BY position DESC LIMIT 1`, deploymentID, Install, Adopt, Uninstall))
 }
 
 // Unfinished returns the operations accepted before a time that are still processing, oldest first.
@@ -155,12 +190,19 @@ func latestOfKind(ctx context.Context, q database.Querier, deploymentID string, 
 		selectOperations+`WHERE deployment_id = $1 AND kind = $2 ORDER BY position DESC LIMIT 1`, deploymentID, kind))
 }
 
+// origin returns the operation that a deployment began with.
+func origin(ctx context.Context, q database.Querier, deploymentID string) (Operation, error) {
+	return scanOperation(q.QueryRowContext(ctx,
+		selectOperations+`WHERE deployment_id = $1 AND kind IN ($2, $3) ORDER BY position DESC LIMIT 1`, deploymentID, Install, Adopt))
+}
+
 func enqueue(ctx context.Context, q database.Querier, o Operation) (Operation, error) {
 	id := uuid.NewString()
 	_, err := q.ExecContext(ctx, `INSERT INTO operations
-		(id, deployment_id, position, incarnation, kind, status, cause, warnings, request_id, request_digest, created_at, scope, requested_by)
-		VALUES ($1, $2, (SELECT COALESCE(MAX(position), 0) + 1 FROM operations WHERE deployment_id = $2), $3, $4, $5, '', $6, $7, $8, $9, $10, $11)`,
-		id, o.DeploymentID, o.Incarnation, o.Kind, Processing, asJSON{o.Warnings}, o.Request.ID, o.Request.Digest, time.Now().UnixMilli(), asJSON{o.Scope}, o.Request.By)
+		(id, deployment_id, position, incarnation, kind, status, cause, warnings, request_id, request_digest, created_at, scope, requested_by, revision, stage)
+		VALUES ($1, $2, (SELECT COALESCE(MAX(position), 0) + 1 FROM operations WHERE deployment_id = $2), $3, $4, $5, '', $6, $7, $8, $9, $10, $11, $12, $13)`,
+		id, o.DeploymentID, o.Incarnation, o.Kind, Processing, asJSON{o.Warnings}, o.Request.ID, o.Request.Digest, time.Now().UnixMilli(), asJSON{o.Scope}, o.Request.By,
+		o.Revision, o.Stage)
 	if err != nil {
 		return Operation{}, err
 	}

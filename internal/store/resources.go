@@ -48,6 +48,8 @@ type Resource struct {
 // Attempt is one try at creating a resource.
 type Attempt struct {
 	Resource
+	// Stage is that of its operation as it began.
+	Stage       Stage
 	incarnation string
 	earlier     int64 // in_flight_until as earlier attempts left it
 }
@@ -95,7 +97,7 @@ func (s *Store) BeginCreate(ctx context.Context, operationID string, r Resource)
 		if err != nil {
 			return err
 		}
-		a = Attempt{Resource: recorded, incarnation: o.Incarnation, earlier: max(recorded.InFlightUntil.UnixMilli(), 0)}
+		a = Attempt{Resource: recorded, Stage: o.Stage, incarnation: o.Incarnation, earlier: max(recorded.InFlightUntil.UnixMilli(), 0)}
 		// Always later than before, so that EndCreate can tell its own mark from another's.
 		a.InFlightUntil = time.UnixMilli(max(r.InFlightUntil.UnixMilli(), a.earlier+1))
 		_, err = q.ExecContext(ctx, `UPDATE resources SET in_flight_until = $1 WHERE incarnation = $2 AND position = $3`,

@@ -12,7 +12,10 @@ import (
 )
 
 // Scope narrows an operation to some machines of a Compute node, with all that is on them.
+// If it names no Node, it is its Spans instead.
 type Scope struct {
+	Spans []Span `json:"spans,omitempty"`
+
 	Node     string `json:"node"`
 	Machines []int  `json:"machines"`
 	// PerMachine counts a machine's instances of each node, Node included.
@@ -39,6 +42,9 @@ func (s *Scope) Covers(instance Instance) bool {
 	if s == nil {
 		return true
 	}
+	if s.Node == "" {
+		return slices.ContainsFunc(s.Spans, func(span Span) bool { return span.Covers(instance) })
+	}
 	each, on := s.PerMachine[instance.Node]
 	return on && slices.Contains(s.Machines, instance.Number/each)
 }
@@ -61,7 +67,7 @@ type Change struct {
 // is installed and idle, and has had no operation since the change was worked out.
 func (s *Store) AcceptChange(ctx context.Context, c Change) (o Operation, err error) {
 	err = s.db.Update(ctx, func(q database.Querier) error {
-		if err := checkIdle(ctx, q, c); err != nil {
+		if err := checkIdle(ctx, q, c.Deployment.ID, c.After); err != nil {
 			return err
 		}
 		d := c.Deployment
@@ -86,8 +92,7 @@ func Busy(with Operation) error {
 	return &ConflictError{fmt.Sprintf("Deployment %s is busy with its %s %s: try again when that is over", with.DeploymentID, with.Kind, with.ID)}
 }
 
-func checkIdle(ctx context.Context, q database.Querier, c Change) error {
-	id := c.Deployment.ID
+func checkIdle(ctx context.Context, q database.Querier, id, after string) error {
 	d, err := deployment(ctx, q, id)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return err
@@ -96,7 +101,7 @@ func checkIdle(ctx context.Context, q database.Querier, c Change) error {
 	switch {
 	case err != nil:
 		return err
-	case last.Status == Processing || last.ID != c.After:
+	case last.Status == Processing || last.ID != after:
 		return Busy(last)
 	case d.State != Installed:
 		return &ConflictError{fmt.Sprintf("Deployment %s is not installed", id)}
@@ -127,11 +132,8 @@ func vacate(ctx context.Context, q database.Querier, o Operation) error {
 	}
 	for name, each := range o.Scope.PerMachine {
 		for _, machine := range o.Scope.Machines {
-			for _, table := range []string{"attributes", "component_names"} {
-				if _, err := q.ExecContext(ctx, `DELETE FROM `+table+` WHERE incarnation = $1 AND node = $2 AND instance >= $3 AND instance < $4`,
-					o.Incarnation, name, machine*each, (machine+1)*each); err != nil {
-					return err
-				}
+			if err := forgetSpan(ctx, q, o.Incarnation, Span{Node: name, Low: machine * each, High: (machine + 1) * each}); err != nil {
+				return err
 			}
 		}
 	}

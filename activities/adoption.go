@@ -1,0 +1,5 @@
+package activities
+
+func (a *Activities) registerAdoption(register func(name string, run any)) {}
+
+func adoptionDomain() domain { return domain{} }

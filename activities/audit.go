@@ -1,0 +1,3 @@
+package activities
+
+func (a *Activities) registerAudit(register func(name string, run any)) {}

@@ -1,0 +1,3 @@
+package activities
+
+func (a *Activities) registerDrift(register func(name string, run any)) {}

@@ -1,0 +1,3 @@
+package workflows
+
+func registerAdoption(register func(definition any, names ...string)) {}

@@ -1,0 +1,3 @@
+package workflows
+
+func registerAudit(register func(definition any, names ...string)) {}

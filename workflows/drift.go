@@ -1,0 +1,3 @@
+package workflows
+
+func registerDrift(register func(definition any, names ...string)) {}
