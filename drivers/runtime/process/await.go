@@ -55,6 +55,9 @@ func (r *Runtime) Await(ctx context.Context, c runtime.Component, report func(ru
 			}
 		}
 		if status.Ready == c.Replicas {
+			for _, each := range r.replicas(c) {
+				each.noteReady()
+			}
 			return addresses, nil
 		}
 		if status != reported && ctx.Err() == nil {

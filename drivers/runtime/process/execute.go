@@ -3,11 +3,8 @@ package process
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -129,17 +126,15 @@ func (r *Runtime) running(owner runtime.Owner) (map[string]replica, error) {
 	}
 	running := map[string]replica{}
 	for _, folder := range folders {
-		entries, err := os.ReadDir(folder)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		replicas, err := replicasIn(folder, owner)
+		if err != nil {
 			return nil, err
 		}
-		component, _, _ := strings.Cut(filepath.Base(folder), "@")
-		for _, entry := range entries {
-			each := newReplica(folder, owner, entry.Name())
+		for _, each := range replicas {
 			if rec, err := each.load(); err != nil {
 				return nil, err
 			} else if rec.Process.Running() {
-				running[component+"/"+entry.Name()] = each
+				running[each.name()] = each
 			}
 		}
 	}

@@ -1,8 +1,10 @@
 // Package process runs components as programs on this machine. Like containers,
 // they outlive the controller: all that is known of them is on disk.
 //
-//	<dir>/<name>@<owner id>/<replica>/record.json  which process this is, and what it was given
+//	<dir>/<name>@<owner id>/owner.json             whose it is
+//	                        <replica>/record.json  which process this is, and what it was given
 //	                                  output.log   what it printed
+//	                                  ready        exists once it has been ready
 //	                                  exit         how it ended, if we saw that
 //	                                  work/        its home and working folder
 package process
@@ -53,6 +55,7 @@ var _ interface {
 	runtime.Runtime
 	runtime.Adviser
 	runtime.Executor
+	runtime.Keeper
 } = (*Runtime)(nil)
 
 // New prepares the folder.
@@ -109,6 +112,14 @@ func (r *Runtime) Target() string { return r.target }
 
 // Start starts each replica that is not running.
 func (r *Runtime) Start(ctx context.Context, c runtime.Component) error {
+	if err := r.claim(c); err != nil {
+		return err
+	}
+	return proc.Locked(r.folder(c), func() error { return r.startMissing(ctx, c) })
+}
+
+// claim makes the component's folder, unless it must be refused.
+func (r *Runtime) claim(c runtime.Component) error {
 	if err := errors.Join(r.Check(c)...); err != nil {
 		return fault.Permanent(err)
 	}
@@ -119,17 +130,21 @@ func (r *Runtime) Start(ctx context.Context, c runtime.Component) error {
 	if len(rivals) > 0 {
 		return fault.Permanentf("another component already runs under the name %s: choose another name, or uninstall that one", c.Name)
 	}
-	if err := os.MkdirAll(r.folder(c), 0o700); err != nil {
+	return os.MkdirAll(r.folder(c), 0o700)
+}
+
+// startMissing needs the lock on the component's folder.
+func (r *Runtime) startMissing(ctx context.Context, c runtime.Component) error {
+	if err := writeJSON(filepath.Join(r.folder(c), ownerFile), c.Owner); err != nil {
 		return err
 	}
-	return proc.Locked(r.folder(c), func() error {
-		for _, each := range r.replicas(c) {
-			if err := each.ensure(ctx, c, r.command(c.Image), r.options.Discovery.Env(c, r.options.CAFile)); err != nil {
-				return err
-			}
+	wanted := r.recipe(c)
+	for _, each := range r.replicas(c) {
+		if err := each.ensure(ctx, wanted); err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // Remove ends the owner's processes, with all that they started, and deletes their folders.
@@ -140,13 +155,9 @@ func (r *Runtime) Remove(ctx context.Context, owner runtime.Owner) error {
 	}
 	for _, folder := range folders {
 		err := proc.Locked(folder, func() error {
-			entries, err := os.ReadDir(folder)
+			replicas, err := replicasIn(folder, owner)
 			if err != nil {
 				return err
-			}
-			var replicas []replica
-			for _, entry := range entries {
-				replicas = append(replicas, newReplica(folder, owner, entry.Name()))
 			}
 			if err := end(ctx, replicas...); err != nil {
 				return err
@@ -181,4 +192,18 @@ func (r *Runtime) replicas(c runtime.Component) []replica {
 		replicas[i] = newReplica(r.folder(c), c.Owner, strconv.Itoa(i))
 	}
 	return replicas
+}
+
+// replicasIn returns those that have a folder, whether or not they run.
+func replicasIn(folder string, owner runtime.Owner) (replicas []replica, err error) {
+	entries, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if entry.IsDir() {
+			replicas = append(replicas, newReplica(folder, owner, entry.Name()))
+		}
+	}
+	return replicas, err
 }

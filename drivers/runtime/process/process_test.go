@@ -47,10 +47,21 @@ func TestConformance(t *testing.T) {
 	var programs harness.Programs
 	t.Cleanup(programs.Remove)
 	dir, images := t.TempDir(), map[string][]string{"probe:*": {programs.Path(t, "./tests/testbed/probeapp")}}
-	conformance.Runtime(t, conformance.RuntimeSubject{
+	subject := conformance.RuntimeSubject{
 		New:      func(t *testing.T) runtime.Runtime { return newRuntime(t, dir, images) },
 		Image:    "probe:1",
 		Replicas: func(_ *testing.T, owner runtime.Owner) int { return len(running("@" + owner.ID)) },
+	}
+	conformance.Runtime(t, subject)
+	conformance.Keeper(t, conformance.KeeperSubject{
+		RuntimeSubject: subject,
+		Destroy:        func(t *testing.T, c runtime.Component) { kill(t, "@"+c.Owner.ID) },
+		Runs: func(_ *testing.T, owner runtime.Owner) (pids []string) {
+			for _, pid := range running("@" + owner.ID) {
+				pids = append(pids, strconv.Itoa(pid))
+			}
+			return pids
+		},
 	})
 }
 

@@ -2,16 +2,15 @@ package process
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -40,7 +39,12 @@ type record struct {
 	Process proc.Identity `json:"process"`
 	Port    int           `json:"port"`
 	Started time.Time     `json:"started"`
-	Starts  int           `json:"starts"`
+	// Starts counts those of this make since the replica was last ready.
+	Starts int `json:"starts"`
+	// KnownPort is where an earlier process was last ready, and so where others look for it.
+	KnownPort int `json:"known_port"`
+	// Make is the digest of its recipe.
+	Make string `json:"make"`
 	// Image and Env are for scripts. Of secret variables, only the names are kept.
 	Image     string            `json:"image"`
 	Env       map[string]string `json:"env"`
@@ -49,63 +53,72 @@ type record struct {
 
 func (r replica) path(name string) string { return filepath.Join(r.dir, name) }
 
+// name is that of its component and its number, as in "sensor/0".
+func (r replica) name() string {
+	component, _, _ := strings.Cut(filepath.Base(filepath.Dir(r.dir)), "@")
+	return component + "/" + filepath.Base(r.dir)
+}
+
 // load returns the zero record for a replica that never started. One that a
 // power cut tore counts as that too, since its process did not survive either.
-func (r replica) load() (record, error) {
-	var loaded record
-	data, err := os.ReadFile(r.path("record.json"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		return loaded, err
-	}
-	if json.Valid(data) {
-		err = json.Unmarshal(data, &loaded)
-		return loaded, err
-	}
-	return loaded, nil
-}
+func (r replica) load() (record, error) { return readJSON[record](r.path("record.json")) }
 
-func (r replica) save(rec record) error {
-	data, err := json.Marshal(rec)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(r.path("record.new"), data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(r.path("record.new"), r.path("record.json"))
-}
+func (r replica) save(rec record) error { return writeJSON(r.path("record.json"), rec) }
 
 // ensure starts the replica unless it is running.
-func (r replica) ensure(ctx context.Context, c runtime.Component, command []string, env map[string]string) error {
-	rec, err := r.load()
-	if err != nil || rec.Process.Running() {
+func (r replica) ensure(ctx context.Context, wanted recipe) error {
+	last, err := r.load()
+	if err != nil || last.Process.Running() {
 		return err
 	}
-	if rec.Starts > 0 {
+	if last.Starts > 0 {
 		// Whatever the last start left, recorded or not, must not run beside the new one.
 		if err := end(ctx, r); err != nil {
 			return err
 		}
 	}
-	port, err := freePort(ctx)
+	rec, err := r.successor(ctx, last, wanted)
 	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(r.path("work"), 0o700); err != nil {
 		return err
 	}
-	rec = record{Port: port, Started: time.Now(), Starts: rec.Starts + 1, Image: c.Image, Env: maps.Clone(env), SecretEnv: c.SecretEnv}
-	for _, name := range c.SecretEnv {
-		delete(rec.Env, name)
-	}
-	if err := errors.Join(ctx.Err(), r.save(rec)); err != nil {
+	if err := errors.Join(ctx.Err(), r.save(rec), os.RemoveAll(r.path("ready"))); err != nil {
 		return err
 	}
-	if rec.Process, err = r.spawn(ctx, command, r.environment(env, port)); err != nil {
+	if rec.Process, err = r.spawn(ctx, wanted.Command, r.environment(wanted.Env, rec.Port)); err != nil {
 		return err
 	}
 	return r.save(rec)
 }
+
+// successor is the record of the process that follows the last one.
+func (r replica) successor(ctx context.Context, last record, wanted recipe) (next record, err error) {
+	next = record{
+		Make: wanted.digest(), KnownPort: last.KnownPort, Started: time.Now(), Starts: 1,
+		Image: wanted.Image, Env: maps.Clone(wanted.Env), SecretEnv: wanted.secretEnv,
+	}
+	for _, name := range wanted.secretEnv {
+		delete(next.Env, name)
+	}
+	if _, err := os.Stat(r.path("ready")); err == nil {
+		next.KnownPort = last.Port
+	} else if last.Make == next.Make {
+		next.Starts = last.Starts + 1
+	}
+	// Only the first start tries the known port, which may be the very reason why that one fails.
+	if next.Starts == 1 {
+		if next.Port, err = freePort(ctx, next.KnownPort); err == nil {
+			return next, nil
+		}
+	}
+	next.Port, err = freePort(ctx, 0)
+	return next, err
+}
+
+// noteReady earns the replica a fresh count of starts, and its port again. It can do without either.
+func (r replica) noteReady() { _ = os.WriteFile(r.path("ready"), nil, 0o600) }
 
 // environment passes on nothing of the controller's but PATH.
 func (r replica) environment(given map[string]string, port int) []string {
@@ -150,8 +163,9 @@ func (r replica) spawn(ctx context.Context, command, env []string) (proc.Identit
 	return started.Identity, err
 }
 
-func freePort(ctx context.Context) (int, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(loopback, "0"))
+// freePort returns the wanted port if that is free, or any free one for 0.
+func freePort(ctx context.Context, wanted int) (int, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(loopback, strconv.Itoa(wanted)))
 	if err != nil {
 		return 0, fmt.Errorf("find a free port: %w", err)
 	}
