@@ -22,6 +22,8 @@ type Audit struct {
 	WorkflowURL string          `json:"workflow_url"`
 	Systems     []AuditedSystem `json:"systems"`
 	Findings    []Finding       `json:"findings"`
+	// Cause says why it failed.
+	Cause string `json:"cause,omitempty"`
 }
 
 // AuditedSystem says how the comparison with one system went.
@@ -31,6 +33,8 @@ type AuditedSystem struct {
 	Status  string `json:"status"`
 	Detail  string `json:"detail,omitempty"`
 	Objects int    `json:"objects"`
+	// Omitted counts the findings beyond those that are kept.
+	Omitted int `json:"omitted,omitempty"`
 }
 
 // Finding is an object on which a system and the records disagree.
