@@ -95,7 +95,13 @@ func (s *step) registerComponent(ctx context.Context) error {
 		return err
 	}
 	if len(service.Addresses) == 0 {
-		return s.warn(ctx, "it is not in the service catalog, since it has no port to be reached at")
+		if err := s.warn(ctx, "it is not in the service catalog, since it has no port to be reached at"); err != nil {
+			return err
+		}
+		// An update may have taken away the port that it was listed with.
+		if listed, err := s.made(ctx, catalogEntryKind, s.site.KV.Target()); !listed || err != nil {
+			return err
+		}
 	}
 	return s.list(ctx, node.Name, service)
 }

@@ -80,22 +80,34 @@ func (a *Activities) Publisher(ctx context.Context, name string) (owner string, 
 	return a.ownerOf("", incarnation, instance).ID, nil
 }
 
-// publish writes all of a component's keys at once, with the secrets in them sealed.
+// publish writes all of a component's keys at once.
 func (s *step) publish(ctx context.Context, component nodes.Component, node plan.Node) (delivery.Subscription, error) {
 	policies, err := s.gatherPolicies(ctx, node)
 	if err != nil {
 		return policies, err
 	}
 	policies.Claim, policies.PublishedAt = claimOf(component), s.operation.CreatedAt
-	scope := secrets.ComponentScope(component.Name)
-	keys := kv.Component{Claim: policies.Claim, Policies: policies.Published, UpdateID: s.operation.ID, Time: policies.PublishedAt}
-	if keys.Extras, err = s.extraKeys(ctx, node, scope); err != nil {
+	settings, err := s.settingsOf(ctx, component, node)
+	if err != nil {
 		return policies, err
 	}
-	keys.Config = s.site.Secrets.SealJSON(scope, component.Config, &s.secrets)
-	_, err = s.create(ctx, creation{kind: configurationKind, name: node.Name, target: s.site.KV.Target(), handle: keys.Claim},
-		func(ctx context.Context) error { return s.site.KV.Publish(ctx, keys) })
-	return policies, err
+	keys := kv.Component{
+		Claim: settings.Claim, Config: settings.Config, Extras: settings.Extras,
+		Policies: policies.Published, UpdateID: s.operation.ID, Time: policies.PublishedAt,
+	}
+	return policies, s.writeKeys(ctx, keys.Claim, func(ctx context.Context) error { return s.site.KV.Publish(ctx, keys) })
+}
+
+func (s *step) writeKeys(ctx context.Context, claim kv.Claim, write func(context.Context) error) error {
+	_, err := s.create(ctx, creation{kind: configurationKind, name: s.instance.Node, target: s.site.KV.Target(), handle: claim}, write)
+	return err
+}
+
+// settingsOf returns a component's keys other than its policies, with the secrets in them sealed.
+func (s *step) settingsOf(ctx context.Context, component nodes.Component, node plan.Node) (kv.Settings, error) {
+	scope := secrets.ComponentScope(component.Name)
+	extras, err := s.extraKeys(ctx, node, scope)
+	return kv.Settings{Claim: claimOf(component), Config: s.site.Secrets.SealJSON(scope, component.Config, &s.secrets), Extras: extras}, err
 }
 
 // extraKeys holds what config binding fills templates from.

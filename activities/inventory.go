@@ -26,8 +26,17 @@ func (s *step) register(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	registration := inventory.Registration{ServiceID: d.ID, TypeID: d.ServiceTypeID, Owner: s.store.Installation()}
-	_, err = s.create(ctx, creation{kind: registrationKind, name: d.ID, target: s.site.Inventory.Target(), handle: registration},
+	return s.registerAs(ctx, d.ServiceTypeID)
+}
+
+func (s *step) registrationAs(typeID string) inventory.Registration {
+	return inventory.Registration{ServiceID: s.operation.DeploymentID, TypeID: typeID, Owner: s.store.Installation()}
+}
+
+// registerAs leaves the first type in the undo log. A removal goes by the id and the owner alone.
+func (s *step) registerAs(ctx context.Context, typeID string) error {
+	registration := s.registrationAs(typeID)
+	_, err := s.create(ctx, creation{kind: registrationKind, name: registration.ServiceID, target: s.site.Inventory.Target(), handle: registration},
 		func(ctx context.Context) error { return s.site.Inventory.Register(ctx, registration) })
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
@@ -31,7 +32,7 @@ func NewPlanner(installation string, site Site) *Planner {
 // so every attempt and every later operation arrives at the same names.
 func (p *Planner) ownerOf(deploymentID, incarnation string, instance store.Instance) runtime.Owner {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%d/%s", incarnation, instance.Number, instance.Node))
-	id := hex.EncodeToString(sum[:16])
+	id := kv.OwnerIn(p.installation, hex.EncodeToString(sum[:16]))
 	return runtime.Owner{
 		ID: id, Installation: p.installation,
 		Deployment: deploymentID, Node: instance.Node, Instance: instance.Node + "_" + id[:6],

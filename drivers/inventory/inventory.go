@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"iter"
+
+	"github.com/loopwright/loopwright/drivers/drift"
 )
 
 // ErrNotFound means that Inventory answered, and has no such record.
@@ -35,8 +37,23 @@ type Inventory interface {
 	// Taken reports whether someone other than the owner has registered the service id.
 	Taken(ctx context.Context, r Registration) (bool, error)
 
-	// Register records a running service. It refuses an id that is Taken.
+	// Register records a running service. It refuses an id that is Taken. It corrects
+	// a row of the owner's, and writes nothing if there is nothing to correct.
 	Register(ctx context.Context, r Registration) error
+
+	// Inspect says how the row differs from what Register would leave.
+	Inspect(ctx context.Context, r Registration) ([]drift.Finding, error)
+
+	// Registered returns all the rows of an owner, sorted by id.
+	Registered(ctx context.Context, owner string) ([]Registration, error)
+
+	// Adopt is Register, except that it takes over a row that no Loopwright has written.
+	// Of such a row, only the type is the owner's to correct, now and later.
+	Adopt(ctx context.Context, r Registration) error
+
+	// Disown leaves the row, but no longer as the owner's. One that is absent
+	// or someone else's is no error.
+	Disown(ctx context.Context, r Registration) error
 
 	// Deregister removes the service if it is the owner's. One that is absent
 	// or someone else's is no error.

@@ -12,13 +12,18 @@ import (
 type Keeper interface {
 	// Reconfigure makes the configuration and the extras those given, at one instant, also if they
 	// were edited or deleted. It writes nothing if they are so already, leaves the policies and
-	// operators' own keys alone, and refuses a name that carries another owner's mark.
+	// operators' own keys alone, and refuses a name that carries another owner's mark, or,
+	// unless the claim is Confirmed, a configuration that carries none. A dmaap or rels key of
+	// the owner's that is not given is deleted. If the values are too large for one
+	// transaction, they change one by one, and the configuration last.
 	Reconfigure(ctx context.Context, s Settings) error
 
 	// Inspect lists the keys that are not as published. If policies is nil, they are not looked at.
+	// Like Reconfigure, it goes by SameValue, and does not mind a key that has lost its mark.
 	Inspect(ctx context.Context, s Settings, policies map[string]json.RawMessage) ([]drift.Finding, error)
 
-	// Marked lists every name of which some key carries an owner's mark.
+	// Marked lists every name of which some key carries an owner's mark. Several installations
+	// may share a store: Marked.MayBeOf tells theirs apart.
 	Marked(ctx context.Context) ([]Marked, error)
 
 	// RemoveMarked deletes the keys under a name that carry a mark.

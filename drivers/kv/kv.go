@@ -32,7 +32,7 @@ type Writer interface {
 // Claim is a component's hold on a name.
 type Claim struct {
 	Name string `json:"name"`
-	// Owner is 32 hex digits that no other component, past or future, has.
+	// Owner is 32 hex digits that no other component, past or future, has. OwnerIn makes them.
 	Owner string `json:"owner"`
 	// Confirmed is true once a Publish is known to have succeeded. From then on
 	// Remove also deletes the keys that operators added or edited under the

@@ -10,6 +10,7 @@ import (
 type Store interface {
 	Writer
 	PolicyWriter
+	Keeper
 	Reader
 	Catalog
 }

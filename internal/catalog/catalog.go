@@ -87,6 +87,15 @@ type Service struct {
 	Components    []Component `json:"components"`
 }
 
+// Spec is what a client would say to store the service as it is.
+func (s Service) Spec() ServiceSpec {
+	spec := ServiceSpec{TypeID: s.TypeID, VNFID: s.VNFID, VNFType: s.VNFType, VNFLocation: s.VNFLocation, DeploymentRef: s.DeploymentRef}
+	for _, c := range s.Components {
+		spec.Components = append(spec.Components, c.ComponentSpec)
+	}
+	return spec
+}
+
 // ComponentSpec is what a client says of a component. All services that list
 // an id share one component.
 type ComponentSpec struct {

@@ -55,6 +55,14 @@ func (f ServiceFilter) hasComponent(s *selection) string {
 	return "EXISTS (" + match + ")"
 }
 
+// ServicesWith returns the ID and TypeID of each service that lists a component.
+func ServicesWith(ctx context.Context, q database.Querier, componentID string) ([]Service, error) {
+	return database.All(ctx, q, func(row database.Row) (s Service, err error) {
+		err = row.Scan(&s.ID, &s.TypeID)
+		return s, err
+	}, `SELECT s.id, s.type_id FROM services s JOIN service_component_links l ON l.service_id = s.id WHERE l.component_id = $1`, componentID)
+}
+
 // Property is something that services can be grouped by.
 type Property struct{ column string }
 

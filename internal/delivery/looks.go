@@ -121,11 +121,12 @@ func revisionOf(before, after mirror, a answer) revision {
 // spread queues a write for each component that wants or holds one of the policies and may be out of date.
 func (t *tx) spread(revisions []revision, began int64) {
 	const concerned = `SELECT name FROM followers WHERE name IN (
-		SELECT name FROM wanted_policies WHERE policy_id = $4 UNION ALL SELECT name FROM held_policies WHERE policy_id = $4) AND joined > $5`
+		SELECT name FROM wanted_policies WHERE policy_id = $4 UNION ALL SELECT name FROM held_policies WHERE policy_id = $4)
+		AND (joined > $5 OR revised > $5)`
 	t.rematch(revisions)
 	for _, r := range revisions {
 		t.queueAll(Write, urgent, concerned, r.outline.ID, r.since)
-		// One that joined during the look needs another, and could not ask for it if its filter has only now matched.
+		// One that joined, or was revised, during the look needs another, and could not ask for it if its filter has only now matched.
 		t.queueAll(Look, urgent, `SELECT $4 WHERE EXISTS (`+concerned+`)`, r.outline.ID, began)
 	}
 }

@@ -30,8 +30,8 @@ const (
 // stake is one component's part in one policy.
 type stake struct {
 	standing
-	name   string
-	joined int64
+	tenure
+	name string
 	// assured is set if it wants the policy however a tie ends.
 	assured bool
 	tie     string
@@ -45,8 +45,10 @@ const isLive = `d.state IN ('` + string(store.Installing) + `', '` + string(stor
 
 // stakes returns, by name, the components that want or hold a policy, or have yet to be told that it is gone.
 func (t *tx) stakes(m mirror, untold map[string]bool) []stake {
-	stakes := rows(t, func(s *stake) []any { return []any{&s.name, &s.joined, &s.selected, &s.assured, &s.tie, &s.held} }, `
-		SELECT name, joined, selected, assured, tie, held FROM (
+	stakes := rows(t, func(s *stake) []any {
+		return []any{&s.name, &s.joined, &s.revised, &s.selected, &s.assured, &s.tie, &s.held}
+	}, `
+		SELECT name, joined, revised, selected, assured, tie, held FROM (
 			SELECT name, MAX(selected) AS selected, MAX(assured) AS assured, MAX(tie) AS tie, MAX(held) AS held FROM (
 				SELECT name, 1 AS selected, 1 AS assured, '' AS tie, '' AS held FROM named_policies WHERE policy_id = $1
 				UNION ALL SELECT name, 0, 0, '', digest FROM held_policies WHERE policy_id = $1
@@ -78,7 +80,7 @@ func (t *tx) stakes(m mirror, untold map[string]bool) []stake {
 func (s stake) lagBehind(m mirror, untold bool) lag {
 	ahead := m.awaited != "" && s.held != "" && !policy.Older(s.heldVersion, m.awaited)
 	switch {
-	case s.wanted(s.joined) != s.held:
+	case s.wanted(s.tenure) != s.held:
 		return unwritten
 	case untold:
 		return unrun

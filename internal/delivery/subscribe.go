@@ -45,15 +45,17 @@ func (l *Ledger) Subscribed(ctx context.Context, claim kv.Claim) (subscribed boo
 // follows: that finds whatever changed since its install fetched the policies.
 // The subscription ends when the component's name is released.
 func (l *Ledger) Subscribe(ctx context.Context, incarnation string, s Subscription) error {
-	contents, holding := map[string]content{}, Holding{}
-	for id, body := range s.Published {
-		contents[id] = contentOf(policy.Policy{ID: id, Body: body})
-		holding[id] = contents[id].digest
+	return l.update(ctx, subscribing(incarnation, s))
+}
+
+// subscribing does the hashing at once, so that the transaction is short.
+func subscribing(incarnation string, s Subscription) func(*tx) {
+	contents, holding := s.contents(), Holding{}
+	for id, c := range contents {
+		holding[id] = c.digest
 	}
-	return l.update(ctx, func(t *tx) {
-		if !t.exec(`INSERT INTO followers (name, owner, joined, stamp, script, told)
-			SELECT name, $1, $2, $3, $4, $5 FROM component_names WHERE name = $6 AND incarnation = $7 ON CONFLICT DO NOTHING`,
-			s.Owner, t.clock, s.PublishedAt.UnixMilli(), s.Script, t.encode(holding), s.Name, incarnation) {
+	return func(t *tx) {
+		if !t.join(incarnation, s, holding) {
 			return
 		}
 		for c := range maps.Values(contents) {
@@ -70,7 +72,22 @@ func (l *Ledger) Subscribe(ctx context.Context, incarnation string, s Subscripti
 		if s.Unsure {
 			t.queueUnsure(Write, s.Name)
 		}
-	})
+	}
+}
+
+func (s Subscription) contents() map[string]content {
+	contents := make(map[string]content, len(s.Published))
+	for id, body := range s.Published {
+		contents[id] = contentOf(policy.Policy{ID: id, Body: body})
+	}
+	return contents
+}
+
+// join is false if the component has joined before, or no longer has its name.
+func (t *tx) join(incarnation string, s Subscription, told Holding) bool {
+	return t.exec(`INSERT INTO followers (name, owner, joined, stamp, script, told)
+		SELECT name, $1, $2, $3, $4, $5 FROM component_names WHERE name = $6 AND incarnation = $7 ON CONFLICT DO NOTHING`,
+		s.Owner, t.clock, s.PublishedAt.UnixMilli(), s.Script, t.encode(told), s.Name, incarnation)
 }
 
 // seed tells the mirror what an install fetched, so that later answers are judged against it.
@@ -85,10 +102,13 @@ func (t *tx) seed(c content) {
 	t.save(m)
 }
 
+func (t *tx) filterID(filter policy.Filter) string {
+	sum := sha256.Sum256([]byte(t.encode(filter)))
+	return hex.EncodeToString(sum[:16])
+}
+
 func (t *tx) useFilter(name string, selection Selection) {
-	definition := t.encode(selection.Filter)
-	sum := sha256.Sum256([]byte(definition))
-	id := hex.EncodeToString(sum[:16])
+	id, definition := t.filterID(selection.Filter), t.encode(selection.Filter)
 	// One that nobody uses has missed notices.
 	t.exec(`DELETE FROM policy_filters WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM used_filters WHERE filter_id = $1)`, id)
 	if t.exec(`INSERT INTO policy_filters (id, definition, added) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, id, definition, t.clock) {

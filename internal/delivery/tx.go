@@ -20,12 +20,14 @@ type tx struct {
 }
 
 func (l *Ledger) update(ctx context.Context, write func(*tx)) error {
-	return l.db.Update(ctx, func(q database.Querier) error {
-		t := &tx{Settings: l.settings, ctx: ctx, q: preparing(q), now: l.now().UnixMilli()}
-		t.clock = value[int64](t, `UPDATE policy_state SET clock = clock + 1 RETURNING clock`)
-		write(t)
-		return t.err
-	})
+	return l.db.Update(ctx, func(q database.Querier) error { return l.within(ctx, q, write) })
+}
+
+func (l *Ledger) within(ctx context.Context, q database.Querier, write func(*tx)) error {
+	t := &tx{Settings: l.settings, ctx: ctx, q: preparing(q), now: l.now().UnixMilli()}
+	t.clock = value[int64](t, `UPDATE policy_state SET clock = clock + 1 RETURNING clock`)
+	write(t)
+	return t.err
 }
 
 func (l *Ledger) view(ctx context.Context, read func(*tx)) error {

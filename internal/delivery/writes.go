@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/loopwright/loopwright/drivers/kv"
-	"github.com/loopwright/loopwright/drivers/policy"
 	"github.com/loopwright/loopwright/internal/fault"
 	"github.com/loopwright/loopwright/internal/store"
 )
@@ -36,14 +35,18 @@ type follower struct {
 	kv.Claim
 	store.Instance
 	deploymentID, incarnation string
-	joined, stamp             int64
-	script, told              string
+	tenure
+	stamp        int64
+	script, told string
 }
+
+// tenure has the clocks at which a component subscribed, and at which it last changed what it follows, if ever.
+type tenure struct{ joined, revised int64 }
 
 func (t *tx) follower(name string) (follower, bool) {
 	return row(t, func(f *follower) []any {
-		return []any{&f.Name, &f.Owner, &f.Node, &f.Number, &f.deploymentID, &f.incarnation, &f.joined, &f.stamp, &f.script, &f.told}
-	}, `SELECT name, owner, node, instance, id, incarnation, joined, stamp, script, told
+		return []any{&f.Name, &f.Owner, &f.Node, &f.Number, &f.deploymentID, &f.incarnation, &f.joined, &f.revised, &f.stamp, &f.script, &f.told}
+	}, `SELECT name, owner, node, instance, id, incarnation, joined, revised, stamp, script, told
 		FROM followers JOIN component_names USING (name) JOIN deployments USING (incarnation)
 		WHERE name = $1 AND state IN ($2, $3)`, name, store.Installing, store.Installed)
 }
@@ -75,48 +78,6 @@ func (l *Ledger) Parcels(ctx context.Context, batch int64) (parcels []Parcel, er
 	return parcels, err
 }
 
-// standing sets what a component holds of one policy beside the mirror of it.
-type standing struct {
-	id                string
-	selected          bool
-	held, heldVersion string
-	digest, version   string
-	awaited           string
-	settled           int64
-}
-
-func (t *tx) compare(f follower) (held, wanted Holding) {
-	held, wanted = Holding{}, Holding{}
-	for _, s := range rows(t, func(s *standing) []any {
-		return []any{&s.id, &s.selected, &s.held, &s.heldVersion, &s.digest, &s.version, &s.awaited, &s.settled}
-	}, `SELECT p.policy_id, p.selected, COALESCE(h.digest, ''), COALESCE(hb.version, ''), m.digest, COALESCE(mb.version, ''), m.awaited, m.settled
-		FROM (SELECT policy_id, MAX(selected) AS selected FROM (
-			SELECT policy_id, 1 AS selected FROM wanted_policies WHERE name = $1
-			UNION ALL SELECT policy_id, 0 FROM held_policies WHERE name = $1) AS either GROUP BY policy_id) AS p
-		JOIN policy_mirror m ON m.policy_id = p.policy_id
-		LEFT JOIN policy_bodies mb ON mb.digest = m.digest
-		LEFT JOIN held_policies h ON h.name = $1 AND h.policy_id = p.policy_id
-		LEFT JOIN policy_bodies hb ON hb.digest = h.digest`, f.Name) {
-		held[s.id], wanted[s.id] = s.held, s.wanted(f.joined)
-	}
-	absent := func(_, digest string) bool { return digest == "" }
-	maps.DeleteFunc(held, absent)
-	maps.DeleteFunc(wanted, absent)
-	return held, wanted
-}
-
-// wanted returns the digest that the component should hold, or "".
-func (s standing) wanted(joined int64) string {
-	switch {
-	// Its install may have fetched something that the mirror has yet to see.
-	case s.settled < joined, s.awaited != "" && policy.Older(s.version, s.heldVersion):
-		return s.held
-	case s.selected:
-		return s.digest
-	}
-	return ""
-}
-
 // Written records some of a batch's writes, and queues the script of each component that changed.
 func (l *Ledger) Written(ctx context.Context, batch int64, receipts []Receipt) error {
 	return l.update(ctx, func(t *tx) {
@@ -140,7 +101,7 @@ func (l *Ledger) Written(ctx context.Context, batch int64, receipts []Receipt) e
 func (t *tx) writeFailed(j job, err error) {
 	if errors.Is(err, kv.ErrNotPublished) {
 		t.exec(`DELETE FROM held_policies WHERE name = $1`, j.subject)
-		err = fmt.Errorf("%w; restore the store's data, or uninstall the deployment and install it again", err)
+		err = fmt.Errorf("%w; heal the deployment, or restore the store's data", err)
 	}
 	t.exec(`UPDATE followers SET problem = $1 WHERE name = $2`, problem(err), j.subject)
 	longest := passingWait

@@ -60,56 +60,9 @@ func (d driver) AddType(ctx context.Context, name string, version int64, templat
 	return typeID, err
 }
 
-func (d driver) Taken(ctx context.Context, r inventory.Registration) (taken bool, err error) {
-	err = d.db.View(ctx, func(q database.Querier) error {
-		standing, err := lookUp(ctx, q, r)
-		taken = standing == entry.Foreign
-		return err
-	})
-	return taken, err
-}
-
-func (d driver) Register(ctx context.Context, r inventory.Registration) error {
-	return d.db.Update(ctx, func(q database.Querier) error {
-		standing, err := lookUp(ctx, q, r)
-		if err != nil || standing == entry.Current {
-			return err
-		}
-		if standing == entry.Foreign {
-			return entry.Taken(r)
-		}
-		_, err = catalog.PutService(ctx, q, r.ServiceID, entry.For(r))
-		if errors.Is(err, catalog.ErrNotFound) || errors.Is(err, catalog.ErrDeactivated) {
-			return fault.Permanentf("service type %q is unknown or deactivated; post it to Inventory again", r.TypeID)
-		}
-		return err
-	})
-}
-
-func (d driver) Deregister(ctx context.Context, r inventory.Registration) error {
-	return d.db.Update(ctx, func(q database.Querier) error {
-		standing, err := lookUp(ctx, q, r)
-		if err != nil || !standing.Owned() {
-			return err
-		}
-		return catalog.EraseService(ctx, q, r.ServiceID)
-	})
-}
-
 func (d driver) Ping(ctx context.Context) error {
 	if _, err := catalog.GetType(ctx, d.db.Reader(), ""); !errors.Is(err, catalog.ErrNotFound) {
 		return err
 	}
 	return nil
-}
-
-func lookUp(ctx context.Context, q database.Querier, r inventory.Registration) (entry.Standing, error) {
-	service, err := catalog.GetService(ctx, q, r.ServiceID)
-	if errors.Is(err, catalog.ErrNotFound) {
-		return entry.Free, nil
-	}
-	if err != nil {
-		return entry.Free, fmt.Errorf("look up service %q in Inventory: %w", r.ServiceID, err)
-	}
-	return entry.Judge(r, service), nil
 }

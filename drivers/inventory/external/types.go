@@ -81,12 +81,16 @@ func (d driver) listTypes(ctx context.Context, query url.Values) (page []service
 	if err != nil {
 		return nil, 0, err
 	}
+	return pageOf[serviceType](d, reply)
+}
+
+func pageOf[T any](d driver, reply outbound.Reply) (page []T, total int, err error) {
 	if reply.Status == http.StatusNotFound {
 		return nil, 0, d.notInventory()
 	}
 	var list struct {
-		TotalCount *int          `json:"totalCount"`
-		Items      []serviceType `json:"items"`
+		TotalCount *int `json:"totalCount"`
+		Items      []T  `json:"items"`
 	}
 	if err := reply.Decode(&list); err != nil {
 		return nil, 0, err

@@ -50,6 +50,26 @@ func (c catalog) Deregister(ctx context.Context, owner string) error {
 	})
 }
 
+func (c catalog) Entry(ctx context.Context, owner string) (kv.Service, error) {
+	entry := kv.Service{Owner: owner}
+	addresses, err := database.All(ctx, c.db.Reader(), func(row database.Row) (address string, err error) {
+		var tags []byte
+		if err = row.Scan(&entry.Name, &tags, &address); err == nil {
+			err = json.Unmarshal(tags, &entry.Tags)
+		}
+		return address, err
+	}, `SELECT name, tags, address FROM kv_services WHERE owner = $1 ORDER BY instance`, owner)
+	entry.Addresses = addresses
+	return entry, err
+}
+
+func (c catalog) Owners(ctx context.Context) ([]kv.Service, error) {
+	return database.All(ctx, c.db.Reader(), func(row database.Row) (s kv.Service, err error) {
+		err = row.Scan(&s.Owner, &s.Name)
+		return s, err
+	}, `SELECT DISTINCT owner, name FROM kv_services ORDER BY owner`)
+}
+
 func (c catalog) Services(ctx context.Context) (map[string][]string, error) {
 	all, err := database.All(ctx, c.db.Reader(), func(row database.Row) (s kv.Service, err error) {
 		var tags []byte

@@ -35,6 +35,10 @@ func scanRecord(row database.Row) (r layout.Record, err error) {
 	return r, err
 }
 
+func (t table) Names(ctx context.Context) ([]string, error) {
+	return database.All(ctx, t.db.Reader(), database.Column[string], "SELECT DISTINCT component FROM kv_entries WHERE flags <> 0")
+}
+
 func (table) Fits([]layout.Op) bool { return true }
 
 func (t table) Apply(ctx context.Context, ops []layout.Op) (map[string]uint64, error) {

@@ -1,6 +1,7 @@
 package consul
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -46,6 +47,21 @@ func (b backend) Read(ctx context.Context, name string, prefixes []string) ([]la
 		return records, nil
 	}
 	return nil, layout.ErrConflict
+}
+
+// Names lists keys only up to their first slash, which no name has.
+func (b backend) Names(ctx context.Context) (names []string, err error) {
+	answer, err := b.client.call(ctx, http.MethodGet, "/v1/kv/?keys&separator=/", nil)
+	if err == nil && answer.status == http.StatusNotFound && answer.index > 0 {
+		return nil, nil // there is no key at all
+	}
+	if err = cmp.Or(err, answer.err(), answer.decode(&names)); err != nil {
+		return nil, err
+	}
+	for i, key := range names {
+		names[i], _, _ = strings.Cut(key, ":")
+	}
+	return names, nil
 }
 
 func (backend) Fits(ops []layout.Op) bool {

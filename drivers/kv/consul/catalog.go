@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/internal/fault"
 )
 
@@ -65,35 +64,6 @@ func (s *Store) changeCatalog(ctx context.Context, action, what string, request 
 		return fmt.Errorf("%s %s in Consul: %w", action, what, err)
 	}
 	return nil
-}
-
-// ownerNode gives each owner a catalog node of its own, so that one call removes exactly its entries.
-func ownerNode(owner string) string { return "loopwright-" + owner }
-
-// Register implements kv.Catalog.
-func (s *Store) Register(ctx context.Context, wanted kv.Service) error {
-	for i, address := range wanted.Addresses {
-		host, port, err := net.SplitHostPort(address)
-		if err != nil || host == "" || !isPort(port) {
-			return fault.Permanentf("register %s in Consul: %q is not a host and a port", wanted.Name, address)
-		}
-		number, _ := strconv.Atoi(port)
-		err = s.changeCatalog(ctx, "register", wanted.Name, registration{
-			Node:     ownerNode(wanted.Owner),
-			Address:  host,
-			NodeMeta: map[string]string{"external-node": "true"},
-			Service:  service{ID: strconv.Itoa(i), Service: wanted.Name, Address: host, Port: number, Tags: wanted.Tags},
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Deregister implements kv.Catalog.
-func (s *Store) Deregister(ctx context.Context, owner string) error {
-	return s.changeCatalog(ctx, "deregister", "the service", struct{ Node string }{ownerNode(owner)})
 }
 
 // Services implements kv.Catalog.

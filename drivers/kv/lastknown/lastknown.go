@@ -34,6 +34,22 @@ func (w writer) UpdatePolicies(ctx context.Context, update kv.PolicyUpdate) erro
 	return w.thenRead(ctx, update.Name, w.Store.UpdatePolicies(ctx, update))
 }
 
+func (w writer) Reconfigure(ctx context.Context, s kv.Settings) error {
+	return w.thenRead(ctx, s.Name, w.Store.Reconfigure(ctx, s))
+}
+
+func (w writer) Adopt(ctx context.Context, claim kv.Claim) error {
+	return w.thenRead(ctx, claim.Name, w.Store.Adopt(ctx, claim))
+}
+
+func (w writer) Disown(ctx context.Context, claim kv.Claim) error {
+	return w.thenRead(ctx, claim.Name, w.Store.Disown(ctx, claim))
+}
+
+func (w writer) RemoveMarked(ctx context.Context, m kv.Marked) error {
+	return w.thenRead(ctx, m.Name, w.Store.RemoveMarked(ctx, m))
+}
+
 func (w writer) Remove(ctx context.Context, claim kv.Claim) error {
 	err := w.Store.Remove(ctx, claim)
 	if err == nil {

@@ -24,6 +24,10 @@ type Backend interface {
 	// that start with one of the prefixes. Each prefix starts with name and a colon.
 	Read(ctx context.Context, name string, prefixes []string) ([]Record, error)
 
+	// Names returns, in any order and perhaps more than once, what stands before
+	// the first colon of each key. It may leave out keys that have no flags.
+	Names(ctx context.Context) ([]string, error)
+
 	// Fits reports whether ops are small enough for one transaction.
 	Fits(ops []Op) bool
 
@@ -51,7 +55,7 @@ const (
 	Set
 	// Fill writes a key that was created at Version and has not changed since.
 	Fill
-	// Replace writes a key that is at Version. Its new version need not be returned.
+	// Replace writes a key that is at Version, or absent if that is 0. Its new version need not be returned.
 	Replace
 	// Delete deletes the key, which must be at Version or absent.
 	Delete

@@ -34,6 +34,10 @@ func (k Keys) publish(ctx context.Context, c kv.Component) error {
 	return err
 }
 
+func inUse(name string) error {
+	return fault.Permanentf("the name is in use; give the component another name, or remove what holds the key %q", name)
+}
+
 // publication is one call of Publish.
 type publication struct {
 	keys   Keys
@@ -51,7 +55,7 @@ func (p *publication) attempt(ctx context.Context) error {
 		return err
 	}
 	if !held.vacant() && !held.claimedBy(p.claim)(held.config) {
-		return fault.Permanentf("the name is in use; give the component another name, or remove what holds the key %q", name)
+		return inUse(name)
 	}
 	if p.wanted.storedIn(held) {
 		return nil

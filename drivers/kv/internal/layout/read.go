@@ -50,6 +50,14 @@ type holding struct {
 
 func (h holding) vacant() bool { return h.config.Version == 0 }
 
+// record returns one of the others, with version 0 if it is absent.
+func (h holding) record(key string) Record {
+	if i, found := slices.BinarySearchFunc(h.others, Record{Key: key}, byKey); found {
+		return h.others[i]
+	}
+	return Record{Key: key}
+}
+
 // load reads the configuration key, and the keys under name that start with one
 // of prefixes. With none, it reads them all.
 func (k Keys) load(ctx context.Context, name string, prefixes ...string) (holding, error) {
