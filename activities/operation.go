@@ -75,6 +75,9 @@ func (a *Activities) beginInstall(ctx context.Context, operationID string) (Outl
 		return Outline{}, err
 	}
 	l := a.layOut(o.DeploymentID, o.Incarnation, nodes)
+	if o.Kind == store.Adopt {
+		return Outline{Tasks: l.adoptionTasks(nodes), Timeout: a.settings.InstallTimeout, Attempts: a.settings.Attempts}, nil
+	}
 	tasks := graph(nodes, func(node plan.Node, instance store.Instance) []Step {
 		if !o.Scope.Covers(instance) {
 			return nil
@@ -90,7 +93,14 @@ func (a *Activities) beginInstall(ctx context.Context, operationID string) (Outl
 }
 
 func (a *Activities) finishInstall(ctx context.Context, operationID string) (Outcome, error) {
-	o, err := a.store.FinishInstall(ctx, operationID)
+	o, err := a.store.Operation(ctx, operationID)
+	switch {
+	case err != nil:
+	case o.Kind == store.Adopt:
+		o, err = a.finishAdoption(ctx, o)
+	default:
+		o, err = a.store.FinishInstall(ctx, operationID)
+	}
 	return outcome(ctx, o), err
 }
 

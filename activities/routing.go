@@ -87,7 +87,7 @@ func (a *Activities) undoPool(ctx context.Context, r store.Resource) (string, er
 	switch r.Kind {
 	case machineKind:
 		return a.cloudPool(MachinePool, strings.TrimPrefix(r.Target, "cloud ")), nil
-	case componentKind:
+	case componentKind, store.MarkKind(componentKind):
 		return a.presentPool(r.Pool), nil
 	}
 	return a.known.resources[r.Kind].pool, nil
