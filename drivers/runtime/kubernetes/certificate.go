@@ -104,14 +104,6 @@ func (spec *certificateSpec) addAlternativeName(name string) {
 	}
 }
 
-func (r *Runtime) ensureCertificate(ctx context.Context, want *unstructured.Unstructured) error {
-	_, err := ensure(ctx, r.certificates, want)
-	if apierrors.IsNotFound(err) && !fault.IsPermanent(err) {
-		return fault.Permanentf("%w; install cert-manager, or configure %sexternal_cert.cert_service instead", err, addOnSettings)
-	}
-	return err
-}
-
 // issuance says why a Certificate is not ready: because it is awaited, or because its last request failed.
 func issuance(certificate *unstructured.Unstructured) (waiting string, failure problem) {
 	waiting = "waiting for cert-manager to issue " + describe(certificate)
@@ -135,7 +127,15 @@ func (u untypedClient) Get(ctx context.Context, name string, options metav1.GetO
 }
 
 func (u untypedClient) Create(ctx context.Context, o *unstructured.Unstructured, options metav1.CreateOptions) (*unstructured.Unstructured, error) {
-	return u.ResourceInterface.Create(ctx, o, options)
+	created, err := u.ResourceInterface.Create(ctx, o, options)
+	if apierrors.IsNotFound(err) && remedyFor(err) == "" {
+		return nil, fault.Permanentf("%w; install cert-manager, or configure %sexternal_cert.cert_service instead", err, addOnSettings)
+	}
+	return created, err
+}
+
+func (u untypedClient) Update(ctx context.Context, o *unstructured.Unstructured, options metav1.UpdateOptions) (*unstructured.Unstructured, error) {
+	return u.ResourceInterface.Update(ctx, o, options)
 }
 
 func (u untypedClient) Delete(ctx context.Context, name string, options metav1.DeleteOptions) error {

@@ -48,9 +48,9 @@ func (r *Runtime) Execute(ctx context.Context, owner runtime.Owner, replica stri
 	return runtime.Exit{}, execError(replica, err)
 }
 
-// ownContainer goes by the annotation, because an injected sidecar may come first.
+// ownContainer goes by name, because an injected sidecar may come first. Cloudify names it as it does the app.
 func ownContainer(pod corev1.Pod) string {
-	return cmp.Or(pod.Annotations[defaultContainerAnnotation], pod.Spec.Containers[0].Name)
+	return cmp.Or(pod.Annotations[defaultContainerAnnotation], containerNamed(pod.Spec, pod.Labels[appLabel]).Name)
 }
 
 // stopped reports whether the pod is known to be gone, or its own container to be between two runs.
@@ -75,7 +75,11 @@ func (r *Runtime) runningPod(ctx context.Context, owner runtime.Owner, name stri
 func (r *Runtime) runningPods(ctx context.Context, owner runtime.Owner, fieldSelector string) ([]corev1.Pod, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	list, err := r.core.Pods(r.namespace).List(ctx, metav1.ListOptions{LabelSelector: ownerLabels(owner).String(), FieldSelector: fieldSelector})
+	adopted, err := r.adoptionOf(ctx, owner)
+	if err != nil {
+		return nil, err
+	}
+	list, err := r.core.Pods(r.namespace).List(ctx, metav1.ListOptions{LabelSelector: podLabels(owner, adopted).String(), FieldSelector: fieldSelector})
 	if err != nil {
 		return nil, explain("list pods", err)
 	}

@@ -72,6 +72,8 @@ var _ interface {
 	runtime.Adviser
 	runtime.Renderer
 	runtime.Executor
+	runtime.Keeper
+	runtime.Adopter
 } = (*Runtime)(nil)
 
 // New reads the credentials. It makes no call to the cluster.

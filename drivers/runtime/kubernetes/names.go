@@ -16,12 +16,22 @@ import (
 const (
 	manager = "loopwright"
 
-	ownerLabel        = "loopwright/owner"
-	installationLabel = "loopwright/installation"
+	ownPrefix         = "loopwright/"
+	ownerLabel        = ownPrefix + "owner"
+	installationLabel = ownPrefix + "installation"
+	adoptionLabel     = ownPrefix + "adoption"
 	managedByLabel    = "app.kubernetes.io/managed-by"
-	deploymentLabel   = "cfydeployment"
 
+	// Cloudify sets these too.
+	appLabel        = "app"
+	workloadLabel   = "k8sdeployment"
+	deploymentLabel = "cfydeployment"
+	nodeLabel       = "cfynode"
+	instanceLabel   = "cfynodeinstance"
+
+	contentsAnnotation         = ownPrefix + "contents"
 	defaultContainerAnnotation = "kubectl.kubernetes.io/default-container"
+	msbServiceAnnotation       = "msb.onap.org/service-info"
 
 	maxName = validation.DNS1035LabelMaxLength
 )
@@ -87,14 +97,18 @@ func ownerLabels(owner runtime.Owner) labels.Set {
 	return labels.Set{ownerLabel: labelValue(owner.ID), installationLabel: labelValue(owner.Installation)}
 }
 
+// marks are the labels that make an object Loopwright's.
+func marks(owner runtime.Owner) labels.Set {
+	return labels.Merge(ownerLabels(owner), labels.Set{managedByLabel: manager})
+}
+
 // componentLabels add those that DCAE's tools and dashboards select by.
 func componentLabels(c runtime.Component) labels.Set {
-	return labels.Merge(ownerLabels(c.Owner), labels.Set{
-		managedByLabel:    manager,
-		"app":             labelValue(cmp.Or(c.DNSName, c.Name)),
-		"k8sdeployment":   namesOf(c).deployment,
-		deploymentLabel:   labelValue(c.Owner.Deployment),
-		"cfynode":         labelValue(c.Owner.Node),
-		"cfynodeinstance": labelValue(c.Owner.Instance),
+	return labels.Merge(marks(c.Owner), labels.Set{
+		appLabel:        labelValue(cmp.Or(c.DNSName, c.Name)),
+		workloadLabel:   namesOf(c).deployment,
+		deploymentLabel: labelValue(c.Owner.Deployment),
+		nodeLabel:       labelValue(c.Owner.Node),
+		instanceLabel:   labelValue(c.Owner.Instance),
 	})
 }

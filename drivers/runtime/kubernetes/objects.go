@@ -33,21 +33,37 @@ type site struct {
 
 // objects are all that a component consists of, in the order of creation.
 type objects struct {
-	configMaps  []*corev1.ConfigMap
-	secrets     []*corev1.Secret
-	services    []*corev1.Service
-	certificate *unstructured.Unstructured // or nil
-	deployment  *appsv1.Deployment
+	ConfigMaps  []*corev1.ConfigMap        `json:"configMaps,omitempty"`
+	Secrets     []*corev1.Secret           `json:"secrets,omitempty"`
+	Services    []*corev1.Service          `json:"services,omitempty"`
+	Certificate *unstructured.Unstructured `json:"certificate,omitempty"`
+	Deployment  *appsv1.Deployment         `json:"deployment"`
+}
+
+func (all objects) list() (list []object) {
+	for _, configMap := range all.ConfigMaps {
+		list = append(list, configMap)
+	}
+	for _, secret := range all.Secrets {
+		list = append(list, secret)
+	}
+	for _, service := range all.Services {
+		list = append(list, service)
+	}
+	if all.Certificate != nil {
+		list = append(list, all.Certificate)
+	}
+	return append(list, all.Deployment)
 }
 
 // objects needs a component that has passed Check.
 func (s site) objects(c runtime.Component) objects {
-	all := objects{secrets: s.secrets(c), services: s.services(c), deployment: s.deployment(c)}
+	all := objects{Secrets: s.secrets(c), Services: s.services(c), Deployment: s.deployment(c)}
 	if s.usesCertManager(c) {
-		all.certificate = s.certificate(c)
+		all.Certificate = s.certificate(c)
 	}
 	if s.caPEM != "" {
-		all.configMaps = append(all.configMaps, &corev1.ConfigMap{
+		all.ConfigMaps = append(all.ConfigMaps, &corev1.ConfigMap{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
 			ObjectMeta: s.meta(c, namesOf(c).caCertificate),
 			Data:       map[string]string{caFileName: s.caPEM},
@@ -68,6 +84,9 @@ func (s site) deployment(c runtime.Component) *appsv1.Deployment {
 	}
 	// Even a lone container is named, since the cluster may inject others.
 	spec.Template.Annotations = map[string]string{defaultContainerAnnotation: spec.Template.Spec.Containers[0].Name}
+	if contents := s.contentsDigest(c); contents != "" {
+		spec.Template.Annotations[contentsAnnotation] = contents
+	}
 	if c.Readiness == nil {
 		spec.MinReadySeconds = settleSeconds
 	}
@@ -126,7 +145,7 @@ func msbAnnotation(c runtime.Component) map[string]string {
 	}
 	msb := c.AddOns.MSB
 	info, _ := json.Marshal([]service{{cmp.Or(c.DNSName, c.Name), msb.Port, msb.Version, msb.URLPath, "REST", msb.TLS, "1"}})
-	return map[string]string{"msb.onap.org/service-info": string(info)}
+	return map[string]string{msbServiceAnnotation: string(info)}
 }
 
 func servicePort(prefix string, port runtime.Port) corev1.ServicePort {

@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/loopwright/loopwright/drivers/drift"
 	"github.com/loopwright/loopwright/drivers/runtime"
 	"github.com/loopwright/loopwright/internal/fault"
 )
@@ -22,6 +23,11 @@ func NewOffline(options Options) (runtime.Runtime, error) {
 
 type planner struct{ site }
 
+var _ interface {
+	runtime.Keeper
+	runtime.Adopter
+} = planner{}
+
 var errOffline = fault.Permanent(errors.New("this runtime only plans, and has no cluster"))
 
 func (p planner) Target() string { return "kubernetes:/namespaces/" + p.namespace }
@@ -33,3 +39,19 @@ func (planner) Await(context.Context, runtime.Component, func(runtime.Status)) (
 }
 
 func (planner) Remove(context.Context, runtime.Owner) error { return errOffline }
+
+func (planner) Apply(context.Context, runtime.Component) error { return errOffline }
+
+func (planner) Inspect(context.Context, runtime.Component) ([]drift.Finding, error) {
+	return nil, errOffline
+}
+
+func (planner) Owned(context.Context, string) ([]runtime.Owned, error) { return nil, errOffline }
+
+func (planner) Discover(context.Context, string) ([]runtime.Foreign, error) { return nil, errOffline }
+
+func (planner) Compare(context.Context, runtime.Component) ([]string, error) { return nil, errOffline }
+
+func (planner) Adopt(context.Context, runtime.Component) error { return errOffline }
+
+func (planner) Disown(context.Context, runtime.Owner) error { return errOffline }

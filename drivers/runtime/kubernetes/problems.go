@@ -37,13 +37,13 @@ func (r rollout) problems() []problem {
 	if r.refusal.cause != "" {
 		found = append(found, r.refusal)
 	}
-	for _, condition := range r.deployment.Status.Conditions {
-		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+	for _, condition := range r.current.Status.Conditions {
+		if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Status == corev1.ConditionTrue {
 			found = append(found, problemf("refused", "Kubernetes refuses to create a pod: %s", condition.Message))
 		}
 	}
 	// Without a probe a crashing container is ready during each try, so only staying up clears it.
-	readyIsProof := r.deployment.Spec.MinReadySeconds == 0 || r.deployment.Status.AvailableReplicas >= r.readyPods()
+	readyIsProof := r.deployment.Spec.MinReadySeconds == 0 || r.current.Status.AvailableReplicas >= r.readyPods()
 	for _, pod := range r.live {
 		if !isReady(pod) || !readyIsProof {
 			found = append(found, podProblems(pod)...)

@@ -15,9 +15,20 @@ import (
 	"github.com/loopwright/loopwright/drivers/runtime"
 )
 
-// Remove deletes and watches until a fresh listing finds nothing with the owner's labels.
+// Remove deletes the record of an adoption last, since only that leads to the adopted pods.
 func (r *Runtime) Remove(ctx context.Context, owner runtime.Owner) error {
-	kinds := r.kindsOf(owner).all()
+	adopted, err := r.adoptionOf(ctx, owner)
+	if err != nil {
+		return err
+	}
+	if err := removeAll(ctx, r.kindsOf(owner, adopted).all()); err != nil || adopted == nil {
+		return err
+	}
+	return removeAll(ctx, []kind{r.adoptionKind(owner)})
+}
+
+// removeAll deletes and watches until a fresh listing finds nothing.
+func removeAll(ctx context.Context, kinds []kind) error {
 	for {
 		left, err := sweep(ctx, kinds)
 		if err != nil || len(left) == 0 {
@@ -60,13 +71,15 @@ func sweep(ctx context.Context, kinds []kind) (found []object, err error) {
 // needsDelete leaves ReplicaSets and Pods to the garbage collector unless
 // someone orphaned them; their controller would only replace them.
 func needsDelete(o object) bool {
+	return !isControlledReplica(o) && o.GetDeletionTimestamp() == nil
+}
+
+func isControlledReplica(o object) bool {
 	switch o.(type) {
 	case *appsv1.ReplicaSet, *corev1.Pod:
-		if metav1.GetControllerOf(o) != nil {
-			return false
-		}
+		return metav1.GetControllerOf(o) != nil
 	}
-	return o.GetDeletionTimestamp() == nil
+	return false
 }
 
 // deleteExactly spares any newer object that has taken the name.

@@ -47,22 +47,19 @@ func (s site) Warnings(c runtime.Component) (warnings []string) {
 // Render returns the objects as manifests, with the values of Secrets masked.
 func (s site) Render(c runtime.Component) (manifests []any) {
 	all := s.objects(c)
-	for _, configMap := range all.configMaps {
-		manifests = append(manifests, fieldsOf(configMap))
-	}
-	for _, secret := range all.secrets {
-		for key := range secret.StringData {
+	for _, secret := range all.Secrets {
+		secret.StringData = map[string]string{}
+		for key := range secret.Data {
 			secret.StringData[key] = mask
 		}
-		manifests = append(manifests, fieldsOf(secret))
+		secret.Data = nil
 	}
-	for _, service := range all.services {
-		manifests = append(manifests, fieldsOf(service))
+	// A plan has more readers than the cluster, and nobody should get to test guesses against it.
+	delete(all.Deployment.Spec.Template.Annotations, contentsAnnotation)
+	for _, o := range all.list() {
+		manifests = append(manifests, fieldsOf(o))
 	}
-	if all.certificate != nil {
-		manifests = append(manifests, all.certificate.Object)
-	}
-	return append(manifests, fieldsOf(all.deployment))
+	return manifests
 }
 
 // fieldsOf returns an object as a person would write it.

@@ -16,31 +16,48 @@ import (
 
 // Start creates the Deployment last, so that no pod runs if a name or a node port is taken.
 func (r *Runtime) Start(ctx context.Context, c runtime.Component) error {
+	parts, err := r.startableParts(ctx, c)
+	if err != nil {
+		return err
+	}
+	for _, p := range parts {
+		if err := p.create(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// partsOf returns what the component consists of, and what its pods need from the site.
+func (r *Runtime) partsOf(ctx context.Context, c runtime.Component) ([]part, []need, error) {
 	if err := combine(r.Check(c)); err != nil {
-		return fault.Permanent(err)
+		return nil, nil, fault.Permanent(err)
 	}
-	for _, need := range r.layout(c).needs {
+	adopted, err := r.adoptionOf(ctx, c.Owner)
+	if err != nil {
+		return nil, nil, err
+	}
+	if adopted == nil {
+		return r.parts(c, r.objects(c)), r.layout(c).needs, nil
+	}
+	want, foundPods := r.adoptedObjects(c, adopted)
+	if foundPods {
+		return r.parts(c, want), nil, nil
+	}
+	return r.parts(c, want), r.layout(c).needs, nil
+}
+
+func (r *Runtime) startableParts(ctx context.Context, c runtime.Component) ([]part, error) {
+	parts, needs, err := r.partsOf(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	for _, need := range needs {
 		if err := r.require(ctx, need); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	want := r.objects(c)
-	if err := ensureAll(ctx, r.core.ConfigMaps(r.namespace), want.configMaps); err != nil {
-		return err
-	}
-	if err := ensureAll(ctx, r.core.Secrets(r.namespace), want.secrets); err != nil {
-		return err
-	}
-	if err := ensureAll(ctx, r.core.Services(r.namespace), want.services); err != nil {
-		return err
-	}
-	if want.certificate != nil {
-		if err := r.ensureCertificate(ctx, want.certificate); err != nil {
-			return err
-		}
-	}
-	_, err := ensure(ctx, r.apps.Deployments(r.namespace), want.deployment)
-	return err
+	return parts, nil
 }
 
 // require finds out now what would leave a pod pending, with only an Event to say why.
@@ -66,15 +83,6 @@ func (r *Runtime) require(ctx context.Context, n need) error {
 		return fault.Permanentf("namespace %s has no %s with the key %s; create it, or correct %s%s", r.namespace, what, n.key, addOnSettings, n.setting)
 	}
 	return explain("read "+what, err)
-}
-
-func ensureAll[T object](ctx context.Context, client creator[T], objects []T) error {
-	for _, want := range objects {
-		if _, err := ensure(ctx, client, want); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 type creator[T object] interface {
@@ -113,23 +121,28 @@ func ensure[T object](ctx context.Context, client creator[T], want T) (T, error)
 
 // usable returns why an existing object cannot stand for the wanted one.
 func usable(have, want object) error {
-	has, wants := have.GetLabels(), want.GetLabels()
-	holder := ""
-	switch {
-	case has[installationLabel] == "":
-		holder = "was not created by Loopwright"
-	case has[installationLabel] != wants[installationLabel]:
-		holder = "belongs to another Loopwright installation"
-	case has[ownerLabel] != wants[ownerLabel]:
-		holder = fmt.Sprintf("belongs to deployment %q", has[deploymentLabel])
-	case have.GetDeletionTimestamp() != nil:
+	holder := otherHolder(have, want.GetLabels())
+	if holder == "" && have.GetDeletionTimestamp() != nil {
 		return fmt.Errorf("%s is still being deleted", describe(have))
-	default:
+	} else if holder == "" {
 		return nil
 	}
 	remedy := "remove it, or give the component another name"
-	if wants[ownerLabel] == "" {
+	if want.GetLabels()[ownerLabel] == "" {
 		remedy = "remove it, or use another namespace"
 	}
 	return fault.Permanentf("%s already exists in namespace %s and %s; %s", describe(have), have.GetNamespace(), holder, remedy)
+}
+
+// otherHolder says whose an object is, or "" if it has the owner that the labels name.
+func otherHolder(have object, wants map[string]string) string {
+	switch has := have.GetLabels(); {
+	case has[installationLabel] == "":
+		return "was not created by Loopwright"
+	case has[installationLabel] != wants[installationLabel]:
+		return "belongs to another Loopwright installation"
+	case has[ownerLabel] != wants[ownerLabel]:
+		return fmt.Sprintf("belongs to deployment %q", has[deploymentLabel])
+	}
+	return ""
 }

@@ -22,13 +22,13 @@ metadata:
   namespace: {{ quote $components }}
   labels: {{- include "loopwright.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, update, patch, delete]}
   - {apiGroups: [apps], resources: [replicasets], verbs: [list, watch, delete]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, delete]}
   - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}
-  - {apiGroups: [""], resources: [services, configmaps, secrets], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [""], resources: [services, configmaps, secrets], verbs: [get, list, watch, create, update, patch, delete]}
   {{- if or .Values.rbac.certificates (hasKey (dig "kubernetes" "add_ons" "external_cert" dict .Values.config) "cert_manager") }}
-  - {apiGroups: [cert-manager.io], resources: [certificates], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [cert-manager.io], resources: [certificates], verbs: [get, list, watch, create, update, patch, delete]}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
