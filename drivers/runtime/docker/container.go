@@ -20,7 +20,9 @@ const (
 	installationLabel = "loopwright/installation"
 	// engineLabel holds the Name of an engine that was given one.
 	engineLabel = "loopwright/engine"
-	// removeImageLabel names the image to delete. Remove is told only the owner.
+	// makeLabel holds a digest of all that a container was created with.
+	makeLabel = "loopwright/make"
+	// removeImageLabel names the images to delete, with spaces between them. Remove is told only the owner.
 	removeImageLabel = "loopwright/remove-image"
 
 	// bindingService is config binding's name in Consul. Some clients look it up there, and others take it for a host.

@@ -53,7 +53,7 @@ type Login struct {
 	Password string
 }
 
-// Runtime is one engine. It is a runtime.Runtime, Preparer, Adviser, Renderer and Executor.
+// Runtime is one engine. It is a runtime.Runtime, Keeper, Preparer, Adviser, Renderer and Executor.
 type Runtime struct {
 	options Options
 	engine  *client.Client

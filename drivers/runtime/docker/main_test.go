@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/moby/moby/client"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -32,7 +33,7 @@ func TestConformance(t *testing.T) {
 	const image = "localhost/probeapp:1"
 	h := newHost(t)
 	h.engine.LoadImage(t, image, testbed.Image{Program: "./tests/testbed/probeapp", Env: []string{"POD_IP=0.0.0.0"}})
-	conformance.Runtime(t, conformance.RuntimeSubject{
+	subject := conformance.RuntimeSubject{
 		Image: image,
 		New: func(t *testing.T) runtime.Runtime {
 			return newDriver(t, docker.Options{Address: h.engine.Socket, Discovery: discovery})
@@ -40,6 +41,15 @@ func TestConformance(t *testing.T) {
 		Replicas: func(t *testing.T, owner runtime.Owner) int {
 			return len(h.engine.Containers(t, "loopwright/owner="+owner.ID))
 		},
+	}
+	conformance.Runtime(t, subject)
+	conformance.Keeper(t, conformance.KeeperSubject{
+		RuntimeSubject: subject,
+		Destroy: func(t *testing.T, c runtime.Component) {
+			_, err := h.engine.Client.ContainerRemove(t.Context(), c.Name, client.ContainerRemoveOptions{Force: true})
+			require.NoError(t, err)
+		},
+		Runs: h.runs,
 	})
 }
 

@@ -2,6 +2,8 @@ package docker
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/containerd/errdefs"
 	"github.com/moby/moby/api/types/container"
@@ -39,10 +41,30 @@ func (r *Runtime) Purge(ctx context.Context) error {
 }
 
 func (r *Runtime) removeAll(ctx context.Context, containers map[string]container.Summary) error {
+	if err := r.removeContainers(ctx, containers); err != nil {
+		return err
+	}
+	for _, image := range imagesToRemove(containers) {
+		_, err := r.engine.ImageRemove(ctx, image, client.ImageRemoveOptions{PruneChildren: true})
+		if err != nil && !errdefs.IsNotFound(err) && !errdefs.IsConflict(err) {
+			return r.failed("remove image "+image, err)
+		}
+	}
+	return nil
+}
+
+// imagesToRemove returns the given images and those that are to go with the containers, each once.
+func imagesToRemove(containers map[string]container.Summary, images ...string) []string {
+	for _, found := range containers {
+		images = append(images, strings.Fields(found.Labels[removeImageLabel])...)
+	}
+	slices.Sort(images)
+	return slices.Compact(images)
+}
+
+func (r *Runtime) removeContainers(ctx context.Context, containers map[string]container.Summary) error {
 	var removals errgroup.Group
-	var image string
 	for name, found := range containers {
-		image = found.Labels[removeImageLabel]
 		removals.Go(func() error {
 			if err := r.removeContainer(ctx, found.ID); err != nil && !errdefs.IsNotFound(err) {
 				return r.failed("remove "+name, err)
@@ -50,14 +72,7 @@ func (r *Runtime) removeAll(ctx context.Context, containers map[string]container
 			return nil
 		})
 	}
-	if err := removals.Wait(); err != nil || image == "" {
-		return err
-	}
-	_, err := r.engine.ImageRemove(ctx, image, client.ImageRemoveOptions{PruneChildren: true})
-	if err != nil && !errdefs.IsNotFound(err) && !errdefs.IsConflict(err) {
-		return r.failed("remove image "+image, err)
-	}
-	return nil
+	return removals.Wait()
 }
 
 func (r *Runtime) removeContainer(ctx context.Context, id string) error {

@@ -30,7 +30,7 @@ func (r *Runtime) Start(ctx context.Context, c runtime.Component) error {
 	}
 	for replica := range c.Replicas {
 		name := containerName(c, replica)
-		if err := r.startReplica(ctx, c, name, existing[name]); fault.IsPermanent(err) {
+		if err := r.startReplica(ctx, c, r.recipe(c), name, existing[name]); fault.IsPermanent(err) {
 			return r.takeBack(ctx, c.Owner, existing, err)
 		} else if err != nil {
 			return err
@@ -47,23 +47,26 @@ func (r *Runtime) containers(ctx context.Context, owner runtime.Owner) (map[stri
 	}
 	named := map[string]container.Summary{}
 	for _, found := range list.Items {
-		// A link from another container adds a name of the form /other/alias.
-		name := found.ID
-		if i := slices.IndexFunc(found.Names, func(name string) bool { return strings.LastIndex(name, "/") == 0 }); i >= 0 {
-			name = found.Names[i][1:]
-		}
-		named[name] = found
+		named[nameOf(found)] = found
 	}
 	return named, nil
 }
 
+func nameOf(found container.Summary) string {
+	// A link from another container adds a name of the form /other/alias.
+	if i := slices.IndexFunc(found.Names, func(name string) bool { return strings.LastIndex(name, "/") == 0 }); i >= 0 {
+		return found.Names[i][1:]
+	}
+	return found.ID
+}
+
 // startReplica is given the zero Summary if there is no container yet.
-func (r *Runtime) startReplica(ctx context.Context, c runtime.Component, name string, found container.Summary) (err error) {
+func (r *Runtime) startReplica(ctx context.Context, c runtime.Component, wanted recipe, name string, found container.Summary) (err error) {
 	switch found.State {
 	case container.StateRunning, container.StateRestarting, container.StatePaused:
 		return nil
 	case "":
-		if found.ID, err = r.create(ctx, c, name); err != nil {
+		if found.ID, err = r.create(ctx, c, wanted, name); err != nil {
 			return err
 		}
 	default:
@@ -84,8 +87,8 @@ func (r *Runtime) startReplica(ctx context.Context, c runtime.Component, name st
 	return failure
 }
 
-func (r *Runtime) create(ctx context.Context, c runtime.Component, name string) (id string, err error) {
-	created, err := r.engine.ContainerCreate(ctx, client.ContainerCreateOptions{Name: name, Config: r.config(c), HostConfig: r.hostConfig(c)})
+func (r *Runtime) create(ctx context.Context, c runtime.Component, wanted recipe, name string) (id string, err error) {
+	created, err := r.engine.ContainerCreate(ctx, client.ContainerCreateOptions{Name: name, Config: wanted.Config, HostConfig: wanted.Host})
 	if err == nil {
 		return created.ID, nil
 	}
