@@ -16,6 +16,7 @@ import (
 	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/pgaas"
 	"github.com/loopwright/loopwright/drivers/policy"
+	"github.com/loopwright/loopwright/internal/audit"
 	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/delivery"
@@ -67,6 +68,7 @@ type Records struct {
 	Store    *store.Store
 	Policies *delivery.Ledger
 	Machines *fleet.Fleet
+	Audits   *audit.Book
 }
 
 // Activities runs steps for one site.
@@ -75,8 +77,10 @@ type Activities struct {
 	store         *store.Store
 	ledger        *delivery.Ledger
 	fleet         *fleet.Fleet
+	audits        *audit.Book
 	settings      config.Operations
 	machines      config.Machines
+	drift         config.Drift
 	scriptTimeout time.Duration
 	pools         []string
 }
@@ -84,8 +88,8 @@ type Activities struct {
 // New returns the activities of a site.
 func New(records Records, site Site, settings config.Config) *Activities {
 	return &Activities{
-		Planner: NewPlanner(records.Store.Installation(), site), store: records.Store, ledger: records.Policies, fleet: records.Machines,
-		settings: settings.Operations, machines: settings.Machines, scriptTimeout: settings.Policy.ScriptTimeout, pools: settings.Pools(),
+		Planner: NewPlanner(records.Store.Installation(), site), store: records.Store, ledger: records.Policies, fleet: records.Machines, audits: records.Audits,
+		settings: settings.Operations, machines: settings.Machines, drift: settings.Drift, scriptTimeout: settings.Policy.ScriptTimeout, pools: settings.Pools(),
 	}
 }
 

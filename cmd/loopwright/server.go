@@ -11,6 +11,7 @@ import (
 	"github.com/loopwright/loopwright/activities"
 	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/kv/lastknown"
+	"github.com/loopwright/loopwright/internal/audit"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/fleet"
@@ -92,7 +93,7 @@ func (s *server) equip(ctx context.Context) error {
 		s.site.KV, s.served = lastknown.New(s.site.KV, s.log)
 	}
 	s.site.Growth = s.growthSource()
-	s.steps = activities.New(activities.Records{Store: s.store, Policies: s.site.inbox.Ledger, Machines: fleet.New(s.db)}, s.site.Site, s.settings)
+	s.steps = activities.New(activities.Records{Store: s.store, Policies: s.site.inbox.Ledger, Machines: fleet.New(s.db), Audits: audit.New(s.db)}, s.site.Site, s.settings)
 	return nil
 }
 

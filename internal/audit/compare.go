@@ -26,8 +26,8 @@ type Turns interface {
 // Outcome is what a comparison came to.
 type Outcome struct {
 	Findings []Finding
-	// Objects counts those that are this installation's or that it uses, and Untraced those that may be anyone's.
-	Objects, Untraced int
+	// Objects counts those that are this installation's or that it uses.
+	Objects int
 	// Omitted counts the findings that Cap has dropped.
 	Omitted int
 }
@@ -78,7 +78,6 @@ func (s System) look(ctx context.Context) (outcome Outcome, err error) {
 	if err != nil {
 		return outcome, fmt.Errorf("read the records: %w", err)
 	}
-	var unheld []Object
 	present := make(map[string]bool, len(objects))
 	for _, o := range objects {
 		for _, id := range o.IDs {
@@ -86,14 +85,13 @@ func (s System) look(ctx context.Context) (outcome Outcome, err error) {
 		}
 		if records.holds(o) {
 			outcome.Objects++
-		} else if o.Origin != Foreign {
-			unheld = append(unheld, records.explain(o))
+		} else if o = records.explain(o); o.Origin == Ours {
+			outcome.Objects++
+			outcome.Findings = append(outcome.Findings, Finding{leak: o, Finding: wire.Finding{
+				Key: s.key(o.IDs[0]), Problem: Leaked, Object: o.Name, DeploymentID: o.DeploymentID, Detail: o.Detail,
+			}})
 		}
 	}
-	if outcome.Findings, err = s.leaks(ctx, unheld); err != nil {
-		return outcome, err
-	}
-	outcome.Objects, outcome.Untraced = outcome.Objects+len(outcome.Findings), len(unheld)-len(outcome.Findings)
 	for _, r := range records.due {
 		if !present[r.ID] {
 			outcome.Findings = append(outcome.Findings, Finding{record: r, Finding: wire.Finding{
@@ -102,30 +100,6 @@ func (s System) look(ctx context.Context) (outcome Outcome, err error) {
 		}
 	}
 	return outcome, nil
-}
-
-// leaks picks this installation's objects from those that no record holds.
-func (s System) leaks(ctx context.Context, unheld []Object) (leaks []Finding, err error) {
-	var marks []string
-	for _, o := range unheld {
-		if o.Mark != "" && o.DeploymentID == "" {
-			marks = append(marks, o.Mark)
-		}
-	}
-	var traced map[string]string
-	if s.Trace != nil && len(marks) > 0 {
-		if traced, err = s.Trace(ctx, marks); err != nil {
-			return nil, err
-		}
-	}
-	for _, o := range unheld {
-		if deployment, found := traced[o.Mark]; found || o.Origin == Ours {
-			leaks = append(leaks, Finding{leak: o, Finding: wire.Finding{
-				Key: s.key(o.IDs[0]), Problem: Leaked, Object: o.Name, DeploymentID: cmp.Or(o.DeploymentID, deployment), Detail: o.Detail,
-			}})
-		}
-	}
-	return leaks, nil
 }
 
 func turnsOf(ctx context.Context, turns Turns, findings []Finding) (_ map[string]Turn, err error) {
@@ -176,9 +150,6 @@ func (o *Outcome) Cap(s System, wanted map[string]bool) {
 func (o *Outcome) Detail(s System) (detail string) {
 	if o.Omitted > 0 {
 		detail = fmt.Sprintf("%d findings beyond the first %d are left out", o.Omitted, maxFindings)
-	}
-	if o.Untraced > 0 && s.Trace != nil {
-		detail = sentences(detail, fmt.Sprintf("objects that some Loopwright made, but that cannot be traced to this one, are left alone: %d", o.Untraced))
 	}
 	return sentences(detail, s.Caveat)
 }

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/store"
@@ -14,19 +13,21 @@ type Entry struct {
 	// Due is true if the object is known to have been made, and its deployment is installed.
 	Due       bool
 	Abandoned bool
+	// Borrowed is true if only the mark on the object is Loopwright's, as during an adoption.
+	Borrowed bool
 }
 
-// Entries returns those of one kind, as they were at one instant.
+// Entries returns those of one kind and of marks on it, as they were at one instant.
 func (b *Book) Entries(ctx context.Context, kind string) ([]Entry, error) {
 	return database.All(ctx, b.db.Reader(), func(row database.Row) (e Entry, err error) {
 		var handle []byte
-		err = row.Scan(&e.DeploymentID, &e.Incarnation, &e.Node, &e.Number, &e.Name, &e.Target, &handle, &e.Due, &e.Abandoned)
-		e.Kind, e.Handle = kind, json.RawMessage(handle)
+		err = row.Scan(&e.DeploymentID, &e.Incarnation, &e.Node, &e.Number, &e.Kind, &e.Name, &e.Target, &handle, &e.Due, &e.Abandoned)
+		e.Handle, e.Borrowed = handle, e.Kind != kind
 		return e, err
-	}, `SELECT d.id, r.incarnation, r.node, r.instance, r.name, r.target, r.handle, CASE WHEN d.state = $2 THEN r.confirmed ELSE 0 END, 0
-			FROM resources r JOIN deployments d USING (incarnation) WHERE r.kind = $1
-		UNION ALL SELECT o.deployment_id, o.incarnation, a.node, 0, a.name, a.target, a.handle, 0, 1
-			FROM abandoned a JOIN operations o ON o.id = a.operation_id WHERE a.kind = $1`, kind, store.Installed)
+	}, `SELECT d.id, r.incarnation, r.node, r.instance, r.kind, r.name, r.target, r.handle, CASE WHEN d.state = $2 THEN r.confirmed ELSE 0 END, 0
+			FROM resources r JOIN deployments d USING (incarnation) WHERE r.kind IN ($1, $3)
+		UNION ALL SELECT o.deployment_id, o.incarnation, a.node, 0, a.kind, a.name, a.target, a.handle, 0, 1
+			FROM abandoned a JOIN operations o ON o.id = a.operation_id WHERE a.kind IN ($1, $3)`, kind, store.Installed, store.MarkKind(kind))
 }
 
 // Targets returns the places in which the undo logs have something of a kind.
@@ -45,17 +46,6 @@ func (b *Book) Turn(ctx context.Context, deploymentID string) (t Turn, err error
 	err = b.db.Reader().QueryRowContext(ctx, `SELECT COALESCE(MAX(position), 0), COUNT(CASE WHEN status = $2 THEN 1 END)
 		FROM operations WHERE deployment_id = $1`, deploymentID, store.Processing).Scan(&t.Last, &t.Running)
 	return t, err
-}
-
-// PastNode is a node of some deployment, which may be long gone.
-type PastNode struct{ DeploymentID, Incarnation, Node string }
-
-// PastNodes returns every node that an operation has worked on.
-func (b *Book) PastNodes(ctx context.Context) ([]PastNode, error) {
-	return database.All(ctx, b.db.Reader(), func(row database.Row) (n PastNode, err error) {
-		err = row.Scan(&n.DeploymentID, &n.Incarnation, &n.Node)
-		return n, err
-	}, `SELECT DISTINCT o.deployment_id, o.incarnation, e.node FROM events e JOIN operations o ON o.id = e.operation_id WHERE e.node <> ''`)
 }
 
 // Share is an allotment.

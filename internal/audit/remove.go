@@ -12,7 +12,7 @@ const removalsAtOnce = 8
 var (
 	errInUse      = errors.New("a deployment has taken it into use since")
 	errTakenUp    = errors.New("a deployment took it into use just as it was removed: heal that deployment")
-	errOnlyByHand = errors.New("it cannot be told from others' for certain: remove it by hand")
+	errOnlyByHand = errors.New("it may be someone else's: look at it, and deal with it by hand")
 )
 
 // Removal deletes leaks.

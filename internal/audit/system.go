@@ -22,8 +22,6 @@ type System struct {
 	// List fails unless it could read to the end.
 	List    func(context.Context) ([]Object, error)
 	Records func(context.Context) ([]Record, error)
-	// Trace, if set, returns the deployment for each of the marks that is this installation's.
-	Trace func(ctx context.Context, marks []string) (map[string]string, error)
 	// Caveat says what the comparison cannot see.
 	Caveat string
 }
@@ -31,7 +29,7 @@ type System struct {
 // Origin is what an object itself says of who made it.
 type Origin int
 
-// An Unknown object is ours only if an abandon left it, or its Mark can be traced.
+// An Unknown object is ours only if an abandon left it.
 const (
 	Unknown Origin = iota
 	Ours
@@ -45,7 +43,6 @@ type Object struct {
 	Name, Detail string
 	DeploymentID string
 	Origin       Origin
-	Mark         string
 	// Remnant is true if too little is left of it to be what a record stands for.
 	Remnant bool
 	// Remove checks once more whose it is. It is nil for what cannot be removed safely.
@@ -61,6 +58,8 @@ type Record struct {
 	Due bool
 	// Abandoned is true if it holds the object no longer, and only says whose that was.
 	Abandoned bool
+	// Borrowed is that of an Entry.
+	Borrowed bool
 	// Gone, if set, has the last word on an object that the list leaves out.
 	Gone func(context.Context) (bool, error)
 }
@@ -79,16 +78,17 @@ func (s System) key(id string) string {
 // ledger is the records of a system, by their IDs.
 type ledger struct {
 	held      map[string]bool
-	abandoned map[string]string
+	abandoned map[string]Record
 	due       []Record
 }
 
 func (s System) ledger(ctx context.Context) (ledger, error) {
 	records, err := s.Records(ctx)
-	l := ledger{held: make(map[string]bool, len(records)), abandoned: map[string]string{}}
+	l := ledger{held: make(map[string]bool, len(records)), abandoned: map[string]Record{}}
 	for _, r := range records {
 		if r.Abandoned {
-			l.abandoned[r.ID] = r.DeploymentID
+			r.Borrowed = r.Borrowed || l.abandoned[r.ID].Borrowed
+			l.abandoned[r.ID] = r
 			continue
 		}
 		if l.held[r.ID] = true; r.Due {
@@ -105,9 +105,14 @@ func (l ledger) holds(o Object) bool {
 // explain names the deployment whose abandon left an object, if there is one.
 func (l ledger) explain(o Object) Object {
 	for _, id := range o.IDs {
-		if deployment, found := l.abandoned[id]; found {
-			o.Origin, o.DeploymentID, o.Detail = Ours, deployment, sentences("an abandon left it", o.Detail)
-			break
+		switch r, found := l.abandoned[id]; {
+		case !found || o.Origin == Foreign:
+		case r.Borrowed:
+			o.DeploymentID, o.Detail, o.Remove = r.DeploymentID, "an abandon left Loopwright's mark on it, but it was being adopted or given back", nil
+			return o
+		default:
+			o.Origin, o.DeploymentID, o.Detail = Ours, r.DeploymentID, sentences("an abandon left it", o.Detail)
+			return o
 		}
 	}
 	return o
