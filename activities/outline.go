@@ -57,6 +57,8 @@ type Subject struct {
 	// Machine is the id of the one that is being provisioned, and Cause why it is released.
 	Machine string `json:"machine,omitempty"`
 	Cause   string `json:"cause,omitempty"`
+	// LastOf is set on an instance's last step. It counts the node's instances that have steps.
+	LastOf int `json:"last_of,omitempty"`
 }
 
 const (
@@ -92,6 +94,7 @@ func graph(nodes []plan.Node, steps func(plan.Node, store.Instance) []Step) []Ta
 			instances = append(instances, len(tasks))
 			tasks = append(tasks, Task{After: after, Steps: steps(node, store.Instance{Node: node.Name, Number: number})})
 		}
+		markLastSteps(tasks[len(tasks)-len(instances):])
 		if node.Instances != 1 {
 			// An empty task joins the instances, and passes the order on if there are none.
 			tasks = append(tasks, Task{After: slices.Concat(after, instances)})
@@ -99,6 +102,14 @@ func graph(nodes []plan.Node, steps func(plan.Node, store.Instance) []Step) []Ta
 		done[node.Name] = len(tasks) - 1
 	}
 	return tasks
+}
+
+// markLastSteps lets the events of a node's instances tell when all of them are done.
+func markLastSteps(instances []Task) {
+	working := slices.DeleteFunc(slices.Clone(instances), func(task Task) bool { return len(task.Steps) == 0 })
+	for _, task := range working {
+		task.Steps[len(task.Steps)-1].LastOf = len(working)
+	}
 }
 
 // checkSize refuses an install that Temporal could not also undo. A step costs

@@ -40,6 +40,9 @@ type ComponentPreview struct {
 	Configuration json.RawMessage `json:"configuration,omitempty"`
 	// Objects is what its runtime would create, if that can show them and would accept the component.
 	Objects []any `json:"objects,omitempty"`
+	// Image and Replicas are left out of a plan, whose nodes show them.
+	Image    string `json:"-"`
+	Replicas int    `json:"-"`
 }
 
 // Preview shows what installing a plan would do, node by node. It reads no
@@ -99,6 +102,7 @@ func (v *previewer) component(d *draft) ComponentPreview {
 		return preview
 	}
 	c, findings := nodes.DecodeComponent(node, d.owner)
+	preview.Image, preview.Replicas = c.Image, c.Replicas
 	c.SecretEnv = secretEnv(c.Env, func(value string) bool { return strings.Contains(value, secrets.Mask) })
 	if preview.Configuration = c.Config; c.Config != nil && !json.Valid(c.Config) {
 		preview.Configuration, _ = json.Marshal(string(c.Config)) // text always encodes

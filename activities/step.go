@@ -46,7 +46,7 @@ func (a *Activities) asActivity(run func(*step, context.Context) error) func(con
 		defer s.hangUp()
 		ctx = requestid.With(ctx, s.operation.Request.ID)
 		if activity.GetInfo(ctx).Attempt == 1 {
-			s.report(ctx, store.Info, s.subject.Title)
+			s.tell(ctx, store.Event{Level: store.Info, Type: s.openingType(ctx), Message: s.subject.Title})
 		}
 		return s.conclude(ctx, run(s, ctx))
 	}
@@ -63,6 +63,7 @@ func (a *Activities) beginStep(ctx context.Context, operationID string, subject 
 
 func (s *step) conclude(ctx context.Context, err error) error {
 	if err == nil {
+		s.tellIfDone(ctx)
 		return nil
 	}
 	if ctx.Err() != nil {
@@ -76,11 +77,11 @@ func (s *step) conclude(ctx context.Context, err error) error {
 	// A cleanup is the last resort, so it outlasts even a refusal: an operator may lift that.
 	final = final && s.operation.Kind != store.Cleanup
 	if attempt := activity.GetInfo(ctx).Attempt; attempt <= maxReportedAttempts || attempt%1000 == 0 {
-		next := "will be tried again"
+		standing, next := store.StepRetrying, "will be tried again"
 		if final || lastAttempt(ctx) {
-			next = "failed"
+			standing, next = store.StepFailed, "failed"
 		}
-		s.report(ctx, store.Warning, fmt.Sprintf("%s %s: %s", s.subject.Title, next, message))
+		s.tell(ctx, store.Event{Level: store.Warning, Type: standing, Message: fmt.Sprintf("%s %s: %s", s.subject.Title, next, message)})
 	}
 	if final {
 		return temporal.NewNonRetryableApplicationError(message, failure, nil)
@@ -98,10 +99,46 @@ func (s *step) line(message string) string {
 	return text.OneLine(s.secrets.Masked(message), maxMessageRunes)
 }
 
-// report adds to the operation's progress. A lost line is no reason to fail a step.
+// openingType is that of a step's first event. A machine is released because its attempt failed, unless it was cancelled.
+func (s *step) openingType(ctx context.Context) store.EventType {
+	switch {
+	case activity.GetInfo(ctx).ActivityType.Name != ReleaseMachine:
+		return store.StepStarted
+	case s.subject.Cause == "cancelled":
+		return store.Note
+	}
+	return store.StepRetrying
+}
+
+// tellIfDone marks the end of an instance's last step. All steps of a machine's workflow share one Subject.
+func (s *step) tellIfDone(ctx context.Context) {
+	if s.subject.LastOf == 0 || s.subject.Machine != "" && activity.GetInfo(ctx).ActivityType.Name != VerifyMachine {
+		return
+	}
+	who, what := s.instance.Node, " is done"
+	if s.subject.LastOf > 1 || s.instance.Number > 0 {
+		who = label(s.instance)
+	}
+	if s.operation.Stage == store.Restoring {
+		what = " is restored"
+	} else if s.undoes() {
+		what = " is undone"
+	}
+	s.tell(ctx, store.Event{Level: store.Info, Type: store.InstanceDone, Peers: s.subject.LastOf, Message: who + what})
+}
+
+// undoes goes by the step and not by the operation, which may be cancelled while steps still create.
+func (s *step) undoes() bool { return s.subject.Resource > 0 || s.operation.Stage == store.Restoring }
+
+// report adds a note to the operation's progress.
 func (s *step) report(ctx context.Context, level store.Level, message string) {
-	err := s.store.AddEvent(ctx, s.operation.ID, level, s.subject.Node, s.line(message))
-	if err != nil && ctx.Err() == nil {
+	s.tell(ctx, store.Event{Level: level, Type: store.Note, Message: message})
+}
+
+// tell completes an event and records it. A lost one is no reason to fail a step.
+func (s *step) tell(ctx context.Context, e store.Event) {
+	e.Node, e.Instance, e.Undo, e.Stage, e.Message = s.subject.Node, s.subject.Instance, s.undoes(), s.operation.Stage, s.line(e.Message)
+	if err := s.store.Report(ctx, s.operation.ID, e); err != nil && ctx.Err() == nil {
 		activity.GetLogger(ctx).Warn("progress was not recorded", "error", err)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/loopwright/loopwright/apiserver/internal/web"
-	"github.com/loopwright/loopwright/drivers/inventory"
 	"github.com/loopwright/loopwright/internal/blueprint"
 	"github.com/loopwright/loopwright/internal/catalog"
 	"github.com/loopwright/loopwright/internal/fault"
@@ -102,11 +101,8 @@ func (a *api) readPreviewRequest(c *gin.Context) (request preview.Request, err e
 }
 
 func (a *api) serviceType(c *gin.Context, id string) (preview.Request, error) {
-	source, err := a.inventory.Blueprint(c.Request.Context(), id)
-	if errors.Is(err, inventory.ErrNotFound) {
-		err = web.Errorf(http.StatusNotFound, "there is no service type %s", id)
-	}
-	return preview.Request{Source: blueprint.Source{File: source.TypeName, Content: []byte(source.Template)}}, blameInventory(err)
+	t, err := a.registered(c, id)
+	return preview.Request{Source: sourceOf(t)}, err
 }
 
 // blameInventory gives the failures of an external Inventory a gateway's status.

@@ -1,12 +1,33 @@
 openapi: 3.0.3
 info: {title: Loopwright API, version: "1"}
 paths:
+  /api/v1/whoami:
+    get:
+      operationId: whoAmI
+      tags: [Loopwright]
+      summary: Show who the server takes the caller to be
+      responses:
+        "200":
+          description: The caller. Without auth, that is anonymous, an admin.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [name, role]
+                properties:
+                  name: {type: string}
+                  role: {type: string, enum: [viewer, operator, admin]}
   /api/v1/deployments:
     get:
       operationId: listDeployments
       tags: [Loopwright]
       summary: List deployments by id, a page at a time
       parameters:
+        - {name: search, in: query, description: "Part of the id, in any case.", schema: {type: string, maxLength: 255}}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/DeploymentState"}}
+        - {name: health, in: query, schema: {$ref: "#/components/schemas/DeploymentHealth"}}
+        - {name: service_type_id, in: query, schema: {type: string}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
         - {name: after, in: query, description: The next_after of the page before., schema: {type: string}}
       responses:
@@ -23,11 +44,12 @@ paths:
                   next_after: {type: string}
         "400": {$ref: "#/components/responses/Error"}
         "500": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
   /api/v1/deployments/{id}:
     get:
       operationId: getDeployment
       tags: [Loopwright]
-      summary: Show a deployment with its components, all that it owns, and its 20 latest operations
+      summary: Show a deployment with its graph, its components, all that it owns, and its 20 latest operations
       parameters:
         - $ref: "#/components/parameters/Id"
       responses:
@@ -38,14 +60,78 @@ paths:
               schema:
                 allOf:
                   - $ref: "#/components/schemas/Deployment"
-                  - required: [components, resources, outputs, operations]
+                  - required: [nodes, components, resources, outputs, operations]
         "404": {$ref: "#/components/responses/Error"}
         "500": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /api/v1/deployments/{id}/outputs:
+    get:
+      operationId: getDeploymentOutputs
+      tags: [Loopwright]
+      summary: Evaluate a deployment's outputs
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The outputs as they stand now, with secrets masked.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [outputs]
+                properties:
+                  outputs: {type: object, additionalProperties: true}
+        "404": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /api/v1/deployments/{id}/configuration:
+    get:
+      operationId: getDeploymentConfiguration
+      tags: [Loopwright]
+      summary: Show the inputs and the components of a deployment's current revision
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: Secrets are masked, and other run-time values have placeholders.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DeploymentConfiguration"}
+        "404": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /api/v1/operations:
+    get:
+      operationId: listOperations
+      tags: [Loopwright]
+      summary: List operations, newest first, also those of deployments that are gone
+      parameters:
+        - {name: deployment, in: query, schema: {type: string}}
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/OperationKind"}}
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/OperationStatus"}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: after, in: query, description: The next_after of the page before., schema: {type: string}}
+      responses:
+        "200":
+          description: One page. The last has no next_after.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [operations]
+                properties:
+                  operations: {type: array, items: {$ref: "#/components/schemas/Operation"}}
+                  next_after: {type: string}
+        "400": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
   /api/v1/operations/{id}:
     get:
       operationId: getOperation
       tags: [Loopwright]
-      summary: Show an operation and its steps so far
+      summary: Show an operation, its nodes and its steps so far
       parameters:
         - $ref: "#/components/parameters/Id"
       responses:
@@ -56,23 +142,51 @@ paths:
               schema:
                 type: object
                 additionalProperties: false
-                required: [operation, events]
+                required: [operation, events, nodes]
                 properties:
                   operation: {$ref: "#/components/schemas/Operation"}
                   homing: {$ref: "#/components/schemas/Homing"}
-                  events:
-                    type: array
-                    items:
-                      type: object
-                      additionalProperties: false
-                      required: [time, level, message]
-                      properties:
-                        time: {type: string, format: date-time}
-                        level: {type: string, enum: [info, warning]}
-                        node: {type: string}
-                        message: {type: string}
+                  events: {type: array, items: {$ref: "#/components/schemas/OperationEvent"}}
+                  nodes: {type: array, items: {$ref: "#/components/schemas/NodeProgress"}}
+                  abandoned: {type: array, items: {$ref: "#/components/schemas/OwnedResource"}, description: What an abandon left in outside systems.}
         "404": {$ref: "#/components/responses/Error"}
         "500": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /api/v1/operations/{id}/events:
+    get:
+      operationId: listOperationEvents
+      tags: [Loopwright]
+      summary: List an operation's events, oldest first, or follow them as a stream
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - {name: node, in: query, description: Only the events of this node., schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: after, in: query, description: The position of the last event that the caller has., schema: {type: integer, minimum: 0}}
+        - {name: Last-Event-ID, in: header, description: "For a stream, it goes before after.", schema: {type: integer, minimum: 0}}
+      responses:
+        "200":
+          description: One page or, if Accept asks for it, a stream.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [events]
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/OperationEvent"}}
+                  next_after: {type: string}
+            text/event-stream:
+              schema:
+                type: string
+                description: >-
+                  Server-sent events. An "event" has an OperationEvent as its data, and the position as its id.
+                  "progress" comes at first and on each change, and "end" once the operation is over.
+                  The data of both has the operation and its nodes. A stream that stops before "end" can be resumed.
+        "400": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
   /api/v1/policies:
     get:
       operationId: listPolicies
@@ -273,7 +387,51 @@ paths:
         "500": {$ref: "#/components/responses/Error"}
         "502": {$ref: "#/components/responses/Error"}
         "504": {$ref: "#/components/responses/Error"}
+  /api/v1/service-types/{id}:
+    get:
+      operationId: getServiceType
+      tags: [Loopwright]
+      summary: Show a service type with the inputs that its blueprint asks for
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200":
+          description: The service type. One that does not compile gives 422.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ServiceType"}
+        "404": {$ref: "#/components/responses/Error"}
+        "422": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+        "502": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+        "504": {$ref: "#/components/responses/Error"}
   /api/v1/service-types:
+    get:
+      operationId: listServiceTypes
+      tags: [Loopwright]
+      summary: List the active service types, newest first
+      parameters:
+        - {name: name, in: query, description: Only the versions of exactly this name., schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: after, in: query, description: The next_after of the page before., schema: {type: string}}
+      responses:
+        "200":
+          description: One page. The last has no next_after.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [service_types]
+                properties:
+                  service_types: {type: array, items: {$ref: "#/components/schemas/ServiceType"}}
+                  next_after: {type: string}
+        "400": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+        "502": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+        "504": {$ref: "#/components/responses/Error"}
     post:
       operationId: addServiceType
       tags: [Loopwright]
@@ -389,12 +547,29 @@ components:
     Deployment:
       type: object
       additionalProperties: false
-      required: [id, service_type_id, state, created_at]
+      required: [id, service_type_id, state, revision, created_at]
       properties:
         id: {type: string}
         service_type_id: {type: string}
-        state: {type: string, enum: [installing, installed, undoing, failed, uninstalling]}
+        state: {$ref: "#/components/schemas/DeploymentState"}
+        health: {$ref: "#/components/schemas/DeploymentHealth"}
+        revision: {type: integer}
+        busy: {$ref: "#/components/schemas/OperationKind"}
         created_at: {type: string, format: date-time}
+        nodes:
+          type: array
+          description: Each comes after all that it depends on.
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, type, instances, depends_on, state]
+            properties:
+              name: {type: string}
+              type: {type: string}
+              instances: {type: integer}
+              depends_on: {type: array, items: {type: string}}
+              state: {type: string, enum: [ready, drifted, degraded, absent, waiting, running, retrying, done, failed, undoing, undone]}
+              message: {type: string}
         components:
           type: array
           items:
@@ -405,17 +580,7 @@ components:
               node: {type: string}
               name: {type: string, description: The name under which config binding serves it.}
               addresses: {type: array, items: {type: string}, description: Where its first port was when it became ready.}
-        resources:
-          type: array
-          description: What an uninstall would remove, newest first.
-          items:
-            type: object
-            additionalProperties: false
-            required: [kind, name, target]
-            properties:
-              kind: {type: string}
-              name: {type: string}
-              target: {type: string, description: "The cluster, host or server that it is in."}
+        resources: {type: array, items: {$ref: "#/components/schemas/OwnedResource"}, description: "What an uninstall would remove, newest first."}
         outputs: {type: object, additionalProperties: true, description: "The blueprint's outputs as they stand now, with secrets masked."}
         operations: {type: array, items: {$ref: "#/components/schemas/Operation"}}
     Operation:
@@ -425,16 +590,103 @@ components:
       properties:
         id: {type: string}
         deployment_id: {type: string}
-        kind: {type: string, enum: [install, uninstall, cleanup, scale-out, scale-in, retire, replace]}
-        status: {type: string, enum: [processing, succeeded, failed]}
+        kind: {$ref: "#/components/schemas/OperationKind"}
+        status: {$ref: "#/components/schemas/OperationStatus"}
+        revision: {type: integer, description: The one that it sets out to put in place.}
         cause: {type: string, description: "Why it failed, or is being undone."}
         warnings: {type: array, items: {type: string}}
-        waiting_for_pools: {type: array, items: {type: string}, description: Those without a worker. Only the operation's own route has it.}
+        waiting_for_pools: {type: array, items: {type: string}, description: Those without a worker. Only the operation's own routes have it.}
         request_id: {type: string}
         requested_by: {type: string, description: "The user or token that asked, or system."}
         created_at: {type: string, format: date-time}
         finished_at: {type: string, format: date-time}
         workflow_url: {type: string, description: Its page in Temporal's Web UI.}
+    OperationKind: {type: string, enum: [install, uninstall, cleanup, scale-out, scale-in, retire, replace, update, rollback, heal, adopt, disown, abandon]}
+    OperationStatus: {type: string, enum: [processing, succeeded, failed]}
+    OperationEvent:
+      type: object
+      additionalProperties: false
+      required: [position, time, level, type, message]
+      properties:
+        position: {type: integer, minimum: 1}
+        time: {type: string, format: date-time}
+        level: {type: string, enum: [info, warning]}
+        type: {type: string, enum: [started, retrying, failed, done, note]}
+        undo: {type: boolean, description: Set on what removes something or takes it back.}
+        node: {type: string}
+        message: {type: string}
+    NodeProgress:
+      type: object
+      additionalProperties: false
+      required: [node, state]
+      properties:
+        node: {type: string}
+        state: {type: string, enum: [waiting, running, retrying, done, failed, undoing, undone]}
+        message: {type: string, description: "Why it failed, or else its last event."}
+    DeploymentState: {type: string, enum: [installing, installed, undoing, failed, uninstalling]}
+    DeploymentHealth: {type: string, enum: [ok, drifted, degraded], description: Only an installed deployment has one.}
+    OwnedResource:
+      type: object
+      additionalProperties: false
+      required: [kind, name, target]
+      properties:
+        node: {type: string}
+        kind: {type: string}
+        name: {type: string}
+        target: {type: string, description: "The cluster, host or server that it is in."}
+    DeploymentConfiguration:
+      type: object
+      additionalProperties: false
+      required: [inputs, components]
+      properties:
+        inputs: {type: object, additionalProperties: true, description: "Those that were given, without defaults."}
+        components:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [node, name, image, replicas, policies]
+            properties:
+              node: {type: string}
+              name: {type: string}
+              image: {type: string}
+              replicas: {type: integer}
+              configuration: {nullable: true}
+              policies:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [id, current]
+                  properties:
+                    id: {type: string}
+                    version: {type: string, description: The one that was delivered.}
+                    current: {type: boolean}
+    ServiceType:
+      type: object
+      additionalProperties: false
+      required: [id, name, version]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        version: {type: integer}
+        deactivated: {type: boolean}
+        description: {type: string}
+        inputs:
+          type: array
+          description: Lists leave them out.
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, required]
+            properties:
+              name: {type: string}
+              type: {type: string}
+              description: {type: string}
+              required: {type: boolean}
+              secret: {type: boolean, description: Its default and its choices are then left out.}
+              default: {}
+              choices: {type: array, items: {nullable: true}}
     PolicyPage:
       type: object
       additionalProperties: false

@@ -3,7 +3,9 @@ package v1
 
 import (
 	"bytes"
+	"context"
 	_ "embed"
+	"net/http"
 
 	"github.com/gin-gonic/gin"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/drivers/inventory"
 	"github.com/loopwright/loopwright/internal/admission"
+	"github.com/loopwright/loopwright/internal/delivery"
 	"github.com/loopwright/loopwright/internal/preview"
 	"github.com/loopwright/loopwright/internal/secrets"
 	"github.com/loopwright/loopwright/internal/store"
@@ -23,23 +26,34 @@ var description []byte
 func Description() []byte { return bytes.Clone(description) }
 
 type api struct {
-	store       *store.Store
-	secrets     *secrets.Vault
-	inventory   inventory.Inventory
-	site        preview.Site
-	workflowURL func(store.Operation) string
+	store      *store.Store
+	secrets    *secrets.Vault
+	inventory  inventory.Inventory
+	site       preview.Site
+	desk       *admission.Desk
+	ledger     *delivery.Ledger
+	operations web.Operations
+	streams    streams
 }
 
 // Register adds the routes. workflowURL leads to an operation in Temporal's Web UI.
 func Register(router gin.IRouter, desk *admission.Desk, planner *activities.Planner, policies Policies, workflowURL func(store.Operation) string) {
 	a := &api{
-		store: desk.Store, secrets: desk.Secrets, inventory: desk.Inventory, workflowURL: workflowURL,
+		store: desk.Store, secrets: desk.Secrets, inventory: desk.Inventory, desk: desk, ledger: policies.Inbox.Ledger,
+		operations: web.Operations{WorkflowURL: workflowURL}, streams: streams{serving: map[*http.Server]context.Context{}},
 		site: preview.Site{Planner: planner, Secrets: desk.Secrets, Secrecy: desk.Settings.Secrets, Catalog: desk.Catalog(), Providers: desk.Store.Providers},
 	}
 	group := router.Group("/api/v1")
-	group.GET("/deployments", web.Handle(a.listDeployments))
-	group.GET("/deployments/:id", web.Handle(a.getDeployment))
-	group.GET("/operations/:id", web.Handle(a.getOperation))
+	group.GET("/whoami", whoAmI)
+	group.GET("/deployments", a.reading(a.listDeployments))
+	group.GET("/deployments/:id", a.reading(a.getDeployment))
+	group.GET("/deployments/:id/outputs", a.reading(a.getOutputs))
+	group.GET("/deployments/:id/configuration", a.reading(a.getConfiguration))
+	group.GET("/operations", a.reading(a.listOperations))
+	group.GET("/operations/:id", a.reading(a.getOperation))
+	group.GET("/operations/:id/events", a.reading(a.getEvents))
+	group.GET("/service-types", a.reading(a.listServiceTypes))
+	group.GET("/service-types/:id", a.reading(a.getServiceType))
 	group.GET("/policies", web.Handle(policies.list))
 	group.GET("/policies/:id", web.Handle(policies.get))
 	group.PUT("/policies/:id", web.Handle(policies.requireStore), web.Handle(policies.put))

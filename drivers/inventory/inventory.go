@@ -65,6 +65,7 @@ type Inventory interface {
 
 // Blueprint is the installable part of a service type.
 type Blueprint struct {
+	TypeID   string
 	TypeName string
 	Version  int64
 	// Template is YAML, or a CSAR in base64.

@@ -33,6 +33,8 @@ type constraint struct {
 	comparisons int
 	// perEntry says that each entry of a list is held to the rule.
 	perEntry bool
+	// choices are the valid values, if the rule lists them.
+	choices []*document.Value
 }
 
 // cost is a rough measure of the work that holds does.
@@ -102,7 +104,7 @@ func (r constraintRules) constraint(operator string, argument *document.Value) (
 		if len(argument.Items) == 0 {
 			return constraint{}, errors.New("takes a list of values")
 		}
-		return constraint{demand: fmt.Sprintf("be one of %s", shown), holds: func(v *document.Value) bool {
+		return constraint{demand: fmt.Sprintf("be one of %s", shown), choices: argument.Items, holds: func(v *document.Value) bool {
 			return slices.ContainsFunc(argument.Items, func(valid *document.Value) bool { return r.compares(v, valid, 0) })
 		}}, nil
 	case "in_range":

@@ -35,10 +35,17 @@ type Deployment struct {
 	Unsettled map[string]Action
 }
 
-const selectDeployments = `SELECT id, incarnation, service_type_id, state, created_at, revision, unsettled FROM deployments `
+const (
+	deploymentColumns = `id, incarnation, service_type_id, state, created_at, revision, unsettled`
+	selectDeployments = `SELECT ` + deploymentColumns + ` FROM deployments `
+)
+
+func (d *Deployment) columns() []any {
+	return []any{&d.ID, &d.Incarnation, &d.ServiceTypeID, &d.State, database.Millis(&d.CreatedAt), &d.Revision, jsonText{&d.Unsettled}}
+}
 
 func scanDeployment(row database.Row) (d Deployment, err error) {
-	err = row.Scan(&d.ID, &d.Incarnation, &d.ServiceTypeID, &d.State, database.Millis(&d.CreatedAt), &d.Revision, jsonText{&d.Unsettled})
+	err = row.Scan(d.columns()...)
 	return d, orNotFound(err)
 }
 

@@ -36,6 +36,11 @@ type Deployment struct {
 	Operations []Operation `json:"operations"`
 }
 
+// Outputs are a deployment's as they stand now, with secrets masked.
+type Outputs struct {
+	Outputs map[string]any `json:"outputs"`
+}
+
 // Node is one node of a deployment's graph.
 type Node struct {
 	Name      string   `json:"name"`
@@ -92,6 +97,8 @@ type ServiceType struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Version int64  `json:"version"`
+	// Deactivated is set on one that can no longer be installed, and that no list has.
+	Deactivated bool `json:"deactivated,omitempty"`
 	// Description and Inputs are left out of lists.
 	Description string  `json:"description,omitempty"`
 	Inputs      []Input `json:"inputs,omitempty"`

@@ -62,12 +62,13 @@ type EventPage struct {
 	NextAfter string  `json:"next_after,omitempty"`
 }
 
-// NodeProgress is how far an operation has come with one node.
+// NodeProgress is how far an operation has come with one node. A node that it will no longer reach has none.
 type NodeProgress struct {
 	Node string `json:"node"`
 	// State is waiting, running, retrying, done, failed, undoing or undone.
+	// The node at which an operation failed is failed again once it has been undone.
 	State string `json:"state"`
-	// Message is that of the node's last event.
+	// Message is why it failed, or else that of its last event.
 	Message string `json:"message,omitempty"`
 }
 

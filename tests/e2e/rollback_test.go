@@ -28,7 +28,7 @@ func TestFailedInstallIsUndoneInReverse(t *testing.T) {
 	assert.Regexp(t, "^Start tca: .*exit status 3.*process-failures.log", cause)
 	requireNothingLeft(t, s, s, "tca")
 	events := s.Events(install)
-	assert.Equal(t, []string{"Stop and remove tca", "Remove the configuration of tca", "Remove loop from Inventory"}, events[len(events)-3:])
+	assert.Equal(t, []string{"Stop and remove tca", "Remove the configuration of tca", "tca is undone", "Remove loop from Inventory"}, events[len(events)-4:])
 
 	s.Succeeds(s.Install("loop", typeID, harness.Inputs{"name": "tca"}))
 	assert.Equal(t, cause, s.Fails(install), "the old status URL still answers")

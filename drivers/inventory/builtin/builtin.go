@@ -29,7 +29,7 @@ func (d driver) Blueprint(ctx context.Context, typeID string) (inventory.Bluepri
 	if err != nil {
 		return inventory.Blueprint{}, fmt.Errorf("service type %q: %w", typeID, err)
 	}
-	return inventory.Blueprint{TypeName: t.Name, Version: t.Version, Template: t.Blueprint, Deactivated: t.Deactivated != nil}, nil
+	return inventory.Blueprint{TypeID: t.ID, TypeName: t.Name, Version: t.Version, Template: t.Blueprint, Deactivated: t.Deactivated != nil}, nil
 }
 
 // ActiveTypes holds one template at a time, and no transaction while its caller works.

@@ -31,7 +31,7 @@ type serviceType struct {
 }
 
 func (t serviceType) blueprint() inventory.Blueprint {
-	return inventory.Blueprint{TypeName: t.Name, Version: t.Version, Template: t.Template, Deactivated: t.Deactivated != nil}
+	return inventory.Blueprint{TypeID: t.ID, TypeName: t.Name, Version: t.Version, Template: t.Template, Deactivated: t.Deactivated != nil}
 }
 
 func (d driver) Blueprint(ctx context.Context, typeID string) (inventory.Blueprint, error) {

@@ -75,7 +75,9 @@ func (m *Metrics) Request(c *gin.Context) {
 	defer func() {
 		method, route := telemetry.Route(c.Request.Method, c.FullPath())
 		m.requests.WithLabelValues(method, route, strconv.Itoa(status)).Inc()
-		m.requestDuration.WithLabelValues(method, route).Observe(time.Since(began).Seconds())
+		if c.Writer.Header().Get("Content-Type") != "text/event-stream" { // a stream lasts as long as its operation
+			m.requestDuration.WithLabelValues(method, route).Observe(time.Since(began).Seconds())
+		}
 	}()
 	c.Next()
 	status = c.Writer.Status()
