@@ -3,7 +3,7 @@ info: {title: Changes, version: "1"}
 paths:
   /api/v1/deployments:
     post:
-      operationId: installDeployment
+      operationId: beginInstall
       tags: [Changes]
       summary: Install a service type
       requestBody:
@@ -23,7 +23,7 @@ paths:
         default: &refused {$ref: "#/components/responses/ChangeRefused"}
   /api/v1/deployments/{id}:
     delete:
-      operationId: uninstallDeployment
+      operationId: beginUninstall
       tags: [Changes]
       summary: Uninstall a deployment, whatever is running on it
       parameters: &id [{name: id, in: path, required: true, schema: {type: string}}]
