@@ -59,11 +59,11 @@ func expectedRole(method, path string) auth.Role {
 	switch {
 	case matches(`^GET /healthcheck$`):
 		return auth.NoRole
-	case matches(`/catch_up|/reconfigure|^GET /dcae-service-types|/plan$`):
+	case matches(`/catch_up|/reconfigure|^GET /dcae-service-types|/plan$|^GET /api/v1/service-types/:id$|^GET /api/v1/deployments/:id/(configuration|revisions)$`):
 		return auth.Operator
 	case matches(`^GET |/validate$|Config$|/policies_latest$`):
 		return auth.Viewer
-	case matches(`/dcae-deployments/|/dcae-services/|/nodes/|/replace$|(?i)polic`):
+	case matches(`/dcae-deployments/|/dcae-services/|/nodes/|/replace$|/api/v1/deployments|/(cancel|retry)$|(?i)polic`):
 		return auth.Operator
 	}
 	return auth.Admin
@@ -71,7 +71,9 @@ func expectedRole(method, path string) auth.Role {
 
 func TestEveryRouteAdmitsExactlyItsRoles(t *testing.T) {
 	g := newGated(t)
-	served := map[string]bool{"GET /livez": true, "GET /readyz": true} // these two come in a Part
+	served := map[string]bool{ // these come in Parts
+		"GET /livez": true, "GET /readyz": true, "POST /api/v1/deployments/{id}/drift/check": true, "POST /api/v1/audits": true,
+	}
 	for _, route := range g.router.Routes() {
 		served[route.Method+" "+asDescribed(route.Path)], served["* "+route.Path] = true, true
 		for role := auth.NoRole; role <= auth.Admin; role++ {

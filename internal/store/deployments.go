@@ -58,11 +58,6 @@ func (s *Store) Deployment(ctx context.Context, id string) (Deployment, error) {
 	return deployment(ctx, s.db.Reader(), id)
 }
 
-// Deployments returns up to limit deployments whose ids sort after the given one.
-func (s *Store) Deployments(ctx context.Context, after string, limit int) ([]Deployment, error) {
-	return database.All(ctx, s.db.Reader(), scanDeployment, selectDeployments+`WHERE id > $1 ORDER BY id LIMIT $2`, after, limit)
-}
-
 // TakenIDs returns the id of every deployment that owns something or is about
 // to, of one service type or, given "", of all.
 func (s *Store) TakenIDs(ctx context.Context, serviceTypeID string) ([]string, error) {

@@ -18,8 +18,8 @@ const (
 	Degraded Health = "degraded"
 )
 
-// A check that could not tell is no evidence of drift.
-const isDrifted = `incarnation IN (SELECT incarnation FROM drift WHERE problem <> 'unknown')`
+// hasDrift passes over a check that could not tell, which is no evidence of drift.
+const hasDrift = `EXISTS (SELECT 1 FROM drift WHERE drift.incarnation = deployments.incarnation AND problem <> 'unknown')`
 
 // Summary is a deployment with what a list says of it.
 type Summary struct {
@@ -50,8 +50,7 @@ type OperationFilter struct {
 }
 
 const selectSummaries = `SELECT ` + deploymentColumns + `,
-	CASE WHEN state <> 'installed' THEN '' WHEN unsettled <> '{}' THEN 'degraded'
-		WHEN EXISTS (SELECT 1 FROM drift WHERE drift.incarnation = deployments.incarnation AND problem <> 'unknown') THEN 'drifted' ELSE 'ok' END,
+	CASE WHEN state <> 'installed' THEN '' WHEN unsettled <> '{}' THEN 'degraded' WHEN ` + hasDrift + ` THEN 'drifted' ELSE 'ok' END,
 	COALESCE((SELECT CASE WHEN status = 'processing' THEN kind END FROM operations WHERE deployment_id = deployments.id ORDER BY position DESC LIMIT 1), '')
 	FROM deployments `
 
@@ -77,10 +76,11 @@ func (s *Store) ListDeployments(ctx context.Context, f DeploymentFilter, limit i
 	}
 	switch f.Health {
 	case Healthy:
-		where.add(`state = 'installed' AND unsettled = '{}'
-			AND NOT EXISTS (SELECT 1 FROM drift WHERE drift.incarnation = deployments.incarnation AND problem <> 'unknown')`)
+		where.add(`state = 'installed' AND unsettled = '{}' AND NOT ` + hasDrift)
 	case Drifted:
-		where.add(`state = 'installed' AND unsettled = '{}' AND ` + isDrifted)
+		// Few have drifted, so this starts from them.
+		where.add(`state = 'installed' AND unsettled = '{}' AND id IN (SELECT id FROM drift CROSS JOIN deployments
+			WHERE deployments.incarnation = drift.incarnation AND problem <> 'unknown')`)
 	case Degraded:
 		where.add(`state = 'installed' AND unsettled <> '{}'`)
 	}
@@ -93,14 +93,7 @@ func (s *Store) ListOperations(ctx context.Context, f OperationFilter, limit int
 	var where conditions
 	where.equal("deployment_id", f.DeploymentID)
 	where.equal("kind", string(f.Kind))
-	switch f.Status { // a partial index is only used for a condition that is spelt out
-	case Processing:
-		where.add(`status = 'processing'`)
-	case Failed:
-		where.add(`status = 'failed'`)
-	default:
-		where.equal("status", string(f.Status))
-	}
+	where.equal("status", string(f.Status))
 	order := `created_at DESC, position DESC, id DESC`
 	if f.DeploymentID != "" {
 		order = `position DESC`

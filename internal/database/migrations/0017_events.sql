@@ -11,4 +11,4 @@ CREATE INDEX deployments_degraded ON deployments (state, id) WHERE unsettled <> 
 
 CREATE INDEX operations_by_age ON operations (created_at, position, id);
 CREATE INDEX operations_by_kind ON operations (kind, created_at, position, id);
-CREATE INDEX operations_failed ON operations (created_at, position, id) WHERE status = 'failed';
+CREATE INDEX operations_by_status ON operations (status, created_at, position, id);
