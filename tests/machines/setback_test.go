@@ -32,6 +32,9 @@ func failingScriptIsIssuedAgainUpToTheLimit(s *site) {
 	assert.Contains(t, s.Events(install), "host #0 install[0]: install went wrong")
 	assert.Equal(t, []string{"host 0 install"}, b.journal(), "no node is started")
 	assert.Empty(t, s.localMachines())
+	states, ends := s.progress(install)
+	assert.Equal(t, map[string]string{"host": "failed"}, states)
+	assert.Equal(t, []string{"host is undone"}, ends)
 
 	attempts := s.machines("released")
 	require.Len(t, attempts, 3)
@@ -58,6 +61,8 @@ func timeoutReleasesAndIssuesAgain(s *site) {
 	assert.Contains(t, attempts[0].Cause, "not ready within the timeout of 8s")
 	assert.False(t, attempts[1].CreatedAt.Before(attempts[0].ReleasedAt), "the release comes first")
 	assert.Zero(t, sleeping())
+	_, ends := s.progress(install)
+	assert.Equal(t, []string{"host is done", "app is done"}, ends)
 	assert.NotContains(t, l.board(1-l.host(s.machines("ready")[0])).names(), "loopwright")
 	s.checkHistory("provision-timeout", s.childID(install))
 	s.uninstall()
