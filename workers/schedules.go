@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
@@ -21,6 +22,22 @@ func Schedule(ctx context.Context, temporalClient client.Client, settings config
 		schedule(ctx, temporalClient, workflows.MachineWatch, settings.Machines.WatchInterval, log)
 		schedule(ctx, temporalClient, workflows.MachineSweep, settings.Machines.SweepInterval, log)
 	}
+	if settings.Drift.Interval > 0 {
+		schedule(ctx, temporalClient, workflows.DriftRound, settings.Drift.Interval, log)
+	} else {
+		unschedule(ctx, temporalClient, workflows.DriftRound, log)
+	}
+}
+
+// unschedule deletes the schedule of a workflow type, if an earlier configuration has left one.
+func unschedule(ctx context.Context, temporalClient client.Client, workflowType string, log *slog.Logger) {
+	persist(ctx, log, "delete the schedule "+workflowType, func(ctx context.Context) error {
+		err := temporalClient.ScheduleClient().GetHandle(ctx, workflowType).Delete(ctx)
+		if _, absent := errors.AsType[*serviceerror.NotFound](err); absent {
+			return nil
+		}
+		return err
+	})
 }
 
 // schedule creates or adjusts the schedule of a workflow type. One that an operator has paused stays so.

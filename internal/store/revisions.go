@@ -90,6 +90,9 @@ func commit(ctx context.Context, q database.Querier, o Operation, serviceTypeID 
 		WHERE incarnation = $4 AND (number = $1 OR status = $2)`, o.Revision, Current, Superseded, o.Incarnation); err != nil {
 		return err
 	}
+	if err := clearDrift(ctx, q, o.Incarnation); err != nil {
+		return err
+	}
 	_, err := q.ExecContext(ctx, `UPDATE deployments SET revision = $1, service_type_id = $2, unsettled = '{}' WHERE incarnation = $3`,
 		o.Revision, serviceTypeID, o.Incarnation)
 	return err

@@ -8,6 +8,7 @@ CREATE TABLE drift (
     problem     TEXT NOT NULL, -- missing, edited or unknown
     detail      TEXT NOT NULL,
     since       BIGINT NOT NULL,
+    of_runtime  INTEGER NOT NULL DEFAULT 0, -- 1 if the component's runtime was asked, which another worker does
     PRIMARY KEY (incarnation, node, instance, object)
 );
 

@@ -28,6 +28,7 @@ func (m *Metrics) WatchDependencies(check func(context.Context) map[string]bool)
 // WatchRecords exports what the store says is left to do. Every replica says the same.
 func (m *Metrics) WatchRecords(policies *delivery.Ledger, machines *fleet.Fleet) {
 	m.watch("operations", m.readOperations)
+	m.watch("drift", m.readDrift)
 	m.watch("policies", func(ctx context.Context, g *gauges) error {
 		figures, err := policies.Figures(ctx)
 		for _, kind := range []delivery.Kind{delivery.Look, delivery.Search, delivery.Write, delivery.Script} {
