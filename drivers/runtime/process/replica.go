@@ -105,7 +105,7 @@ func (r replica) successor(ctx context.Context, last record, wanted recipe) (nex
 	if _, err := os.Stat(r.path("ready")); err == nil {
 		next.KnownPort = last.Port
 	} else if last.Make == next.Make {
-		next.Starts = last.Starts + 1
+		next.Starts = last.Starts%maxStarts + 1 // after a failure for good, a heal has all its tries again
 	}
 	// Only the first start tries the known port, which may be the very reason why that one fails.
 	if next.Starts == 1 {
