@@ -159,5 +159,5 @@ func TestAComponentWhoseKeysAreLostIsBehind(t *testing.T) {
 	detail, err := b.Detail(t.Context(), "p", Page{Limit: 1}, true)
 	require.NoError(t, err)
 	require.Len(t, detail.Components, 1)
-	assert.Contains(t, detail.Components[0].Reason, "install it again")
+	assert.Contains(t, detail.Components[0].Reason, "heal the deployment")
 }

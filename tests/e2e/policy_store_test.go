@@ -26,6 +26,9 @@ func TestPolicyChangesInTheBuiltInStore(t *testing.T) {
 		"during install":          changeDuringInstall,
 		"during uninstall":        changeDuringUninstall,
 		"landing after uninstall": writeLandsAfterUninstall,
+		"update":                  updateChangesThePolicy,
+		"failed update":           failedUpdateBringsThePolicyBack,
+		"heal":                    healBringsWipedKeysBack,
 	})
 }
 

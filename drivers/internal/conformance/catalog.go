@@ -2,6 +2,8 @@ package conformance
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -48,4 +50,26 @@ func (k kvCase) catalog() {
 	assert.Equal(k.t, "[2001:db8::1]:81", locate())
 	require.NoError(k.t, k.Store.Deregister(ctx, "b"))
 	assert.Empty(k.t, locate())
+}
+
+func (k kvCase) changedEntry() {
+	ctx := k.t.Context()
+	var many []string
+	for port := range 11 {
+		many = append(many, fmt.Sprint("192.0.2.1:", 8000+port))
+	}
+	for _, wanted := range []kv.Service{
+		{Owner: "c", Name: "db", Tags: []string{"east"}, Addresses: many},
+		{Owner: "c", Name: "cache", Addresses: []string{"[2001:db8::1]:81"}},
+		{Owner: "c"},
+	} {
+		require.NoError(k.t, k.Store.Register(ctx, wanted))
+		entry, err := k.Store.Entry(ctx, "c")
+		require.NoError(k.t, err)
+		assert.True(k.t, entry.Equal(wanted), entry)
+
+		owners, err := k.Store.Owners(ctx)
+		require.NoError(k.t, err)
+		assert.Equal(k.t, wanted.Name != "", slices.ContainsFunc(owners, kv.Service{Owner: "c", Name: wanted.Name}.Equal), owners)
+	}
 }

@@ -29,6 +29,9 @@ func Inventory(t *testing.T, open func(t *testing.T, db *database.DB) inventory.
 		"refuses a type that cannot be used": inventorySuite.unusableType,
 		"a repeat works after deactivation":  inventorySuite.repeat,
 		"moves its own row to another type":  inventorySuite.otherType,
+		"finds and corrects edits":           inventorySuite.corrections,
+		"lists an owner's rows":              inventorySuite.listsRows,
+		"adopts and disowns a row":           inventorySuite.adoption,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := inventorySuite{db: databasetest.Open(t)}
@@ -84,7 +87,7 @@ func (s inventorySuite) blueprints(t *testing.T) {
 		}
 		blueprint, err := s.Blueprint(t.Context(), s.ours.TypeID)
 		require.NoError(t, err)
-		assert.Equal(t, inventory.Blueprint{TypeName: "tca", Template: "# <é>\r\n", Deactivated: deactivated}, blueprint)
+		assert.Equal(t, inventory.Blueprint{TypeID: s.ours.TypeID, TypeName: "tca", Template: "# <é>\r\n", Deactivated: deactivated}, blueprint)
 	}
 	for _, id := range []string{"unknown", "", "..", s.ours.TypeID + "?x", s.ours.TypeID + "/"} {
 		_, err := s.Blueprint(t.Context(), id)
@@ -111,16 +114,17 @@ func (s inventorySuite) addsTypes(t *testing.T) {
 	_, err = s.AddType(t.Context(), "mux", 2, "newer")
 	assert.ErrorIs(t, err, inventory.ErrInUse)
 	assert.True(t, fault.IsPermanent(err))
-	assert.Equal(t, []inventory.Blueprint{{TypeName: "mux", Version: 2, Template: "new"}}, s.active(t, "mux"))
+	assert.Equal(t, []inventory.Blueprint{{TypeID: first, TypeName: "mux", Version: 2, Template: "new"}}, s.active(t, "mux"))
 }
 
 func (s inventorySuite) listsTypes(t *testing.T) {
 	const name, versions = "a&b *", catalog.PageSize + 2
 	var want []inventory.Blueprint
 	for version := range int64(versions) {
-		want = append(want, inventory.Blueprint{TypeName: name, Version: version, Template: strconv.FormatInt(version, 10)})
-		_, err := s.AddType(t.Context(), name, version, want[version].Template)
+		template := strconv.FormatInt(version, 10)
+		id, err := s.AddType(t.Context(), name, version, template)
 		require.NoError(t, err)
+		want = append(want, inventory.Blueprint{TypeID: id, TypeName: name, Version: version, Template: template})
 	}
 	s.addType(t, "a&b c")
 	s.deactivateType(t)

@@ -51,6 +51,14 @@ func KV(t *testing.T, open func(*testing.T) KVSubject) {
 		"a refused update writes nothing":               kvCase.refusedUpdates,
 		"the latest of racing updates stays":            kvCase.racingUpdates,
 		"an update during removal leaves no key":        kvCase.updateDuringRemoval,
+		"a reconfiguration leaves the policies":         kvCase.reconfiguration,
+		"edits are found and corrected":                 kvCase.corrections,
+		"a reconfiguration respects other owners":       kvCase.foreignSettings,
+		"reconfigurations and updates may race":         kvCase.racingReconfigurations,
+		"drifted policies are found":                    kvCase.driftedPolicies,
+		"marks are listed and removed":                  kvCase.marks,
+		"keys are adopted and disowned as they are":     kvCase.adoption,
+		"a catalog entry is replaced whole":             kvCase.changedEntry,
 		"watchers hear of every change":                 kvCase.watching,
 	} {
 		t.Run(name, func(t *testing.T) { run(kvCase{t, open(t)}) })

@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
@@ -74,7 +73,7 @@ func (f folder) difference(update kv.PolicyUpdate) (sets, deletions []Op) {
 	for id, body := range update.Policies {
 		key := under(update.Name, itemKey(id))
 		delete(unwanted, key)
-		if !bytes.Equal(f.items[key].Value, body) || f.threatened(key) {
+		if !kv.SameValue(f.items[key].Value, body) || f.threatened(key) {
 			sets = append(sets, owned(update.Claim, key, body))
 		}
 	}
