@@ -10,7 +10,11 @@ import (
 
 // listedRoutes holds the routes whose role is not the default. A method of * stands for all.
 var listedRoutes = map[auth.Role][]string{
-	auth.NoRole: {"GET /healthcheck", "GET /livez", "GET /readyz"},
+	auth.NoRole: {
+		"GET /healthcheck", "GET /livez", "GET /readyz",
+		// The console's files hold no data, and a browser cannot send a token for them.
+		"GET /console", "GET /console/{folder}/{file}",
+	},
 	auth.Viewer: {
 		"POST /api/v1/validate",
 		"POST /policies_latest",

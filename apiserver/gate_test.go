@@ -57,7 +57,7 @@ func (g gated) as(role auth.Role, handler http.Handler, method, target, body str
 func expectedRole(method, path string) auth.Role {
 	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(method + " " + path) }
 	switch {
-	case matches(`^GET /healthcheck$`):
+	case matches(`^GET /healthcheck$|^GET /console`):
 		return auth.NoRole
 	case matches(`/catch_up|/reconfigure|^GET /dcae-service-types|/plan$|^GET /api/v1/service-types/:id$|^GET /api/v1/deployments/:id/(configuration|revisions)$`):
 		return auth.Operator
@@ -73,6 +73,7 @@ func TestEveryRouteAdmitsExactlyItsRoles(t *testing.T) {
 	g := newGated(t)
 	served := map[string]bool{ // these come in Parts
 		"GET /livez": true, "GET /readyz": true, "POST /api/v1/deployments/{id}/drift/check": true, "POST /api/v1/audits": true,
+		"GET /console": true, "GET /console/{folder}/{file}": true,
 	}
 	for _, route := range g.router.Routes() {
 		served[route.Method+" "+asDescribed(route.Path)], served["* "+route.Path] = true, true

@@ -115,6 +115,9 @@ func (s *server) run(ctx context.Context, use func(context.Context, *listeners) 
 	for listener, handler := range handlers {
 		group.Go(func() error { return serveHTTP(running, listener, handler, s.log) })
 	}
+	if !s.flags.worker {
+		s.log.Info("the console is at " + s.consoleURL())
+	}
 	s.log.Info("ready", append(s.listeners.attributes(), "temporal", s.temporal.address, "data_dir", s.dir.root)...)
 
 	// A part that fails ends the whole.
