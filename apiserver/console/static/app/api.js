@@ -15,12 +15,20 @@ export class Refusal extends Error {
   }
 }
 
-/** Builds a route under /api/v1, in which each name stays one segment. @param {string[]} segments @param {Record<string, unknown>} [query] */
+/**
+ * Builds a route under /api/v1, in which each name stays one segment.
+ * @param {string[]} segments
+ * @param {Record<string, unknown>} [query]
+ * @returns {string}
+ */
 export const route = (segments, query = {}) => segments.map(encodeURIComponent).join('/') + queryString(query);
 
 /**
  * Sends a request, and returns the response if it is a success.
- * @param {string} method @param {string} path @param {{body?: unknown, signal?: AbortSignal, accept?: string}} [options]
+ * @param {string} method
+ * @param {string} path
+ * @param {{body?: unknown, signal?: AbortSignal, accept?: string}} [options]
+ * @returns {Promise<Response>}
  */
 export async function send(method, path, { body, signal, accept = 'application/json' } = {}) {
   if (/(^|\/)\.\.?(\/|\?|$)/.test(path.split('?')[0])) {
@@ -39,7 +47,11 @@ export async function send(method, path, { body, signal, accept = 'application/j
   throw new Refusal(response.status, reply?.message ?? `The server answered ${response.status}.`, reply);
 }
 
-/** Sends a request, and returns the reply's JSON. @param {Parameters<typeof send>} request @returns {Promise<any>} */
+/**
+ * Sends a request, and returns the reply's JSON.
+ * @param {Parameters<typeof send>} request
+ * @returns {Promise<any>}
+ */
 export async function call(...request) {
   const text = await (await send(...request)).text().catch(unanswered);
   try {

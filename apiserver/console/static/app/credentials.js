@@ -15,13 +15,16 @@ export function credentials() {
   return { mode: viaBrowser.get() ? 'same-origin' : 'omit', headers: {} };
 }
 
+/** @returns {boolean} */
 export const hasToken = () => token.get() !== '';
 
-/** @param {string} value */
+/** @param {string} value @returns {void} */
 export const useToken = (value) => token.set(value);
 
+/** @returns {void} */
 export const useBrowser = () => viaBrowser.set('yes');
 
+/** @returns {void} */
 export function forgetCredentials() {
   token.set('');
   viaBrowser.set('');

@@ -5,7 +5,8 @@ const NOTICE_MS = 6000;
 
 /**
  * Asks before something is destroyed. The safe button has the focus, which goes back to where it was.
- * @param {{title: string, text: string, yes: string, no: string}} question @returns {Promise<boolean>}
+ * @param {{title: string, text: string, yes: string, no: string}} question
+ * @returns {Promise<boolean>}
  */
 export function confirmed({ title, text, yes, no }) {
   const dialog = document.createElement('dialog');
@@ -24,6 +25,7 @@ export function confirmed({ title, text, yes, no }) {
     event.preventDefault(); // the browser would go on to its own toolbar
     [...dialog.querySelectorAll('button')].find((button) => button !== document.activeElement)?.focus();
   };
+  /** @returns {void} */
   const dismiss = () => dialog.close();
   addEventListener('hashchange', dismiss);
   document.body.append(dialog);
@@ -37,7 +39,11 @@ export function confirmed({ title, text, yes, no }) {
   });
 }
 
-/** Says something for a moment, to screen readers too. @param {string} text */
+/**
+ * Says something for a moment, to screen readers too.
+ * @param {string} text
+ * @returns {void}
+ */
 export function notify(text) {
   const notice = document.createElement('p');
   notice.textContent = text;

@@ -23,7 +23,12 @@ export function h(selector, props, ...children) {
   return { tag, props: { ...props, class: [...classes, props?.class].filter(Boolean).join(' ') || null }, children };
 }
 
-/** Makes an element's content match. @param {Element} parent @param {Child} content */
+/**
+ * Makes an element's content match.
+ * @param {Element} parent
+ * @param {Child} content
+ * @returns {void}
+ */
 export function patch(parent, content) {
   const wanted = flatten(content, '', new Map());
   const kept = new Map();
@@ -48,7 +53,10 @@ const identities = new WeakMap();
 
 /**
  * Names each child by its key or else its place. A child that is left out keeps its place, so its siblings stay themselves.
- * @param {Child} child @param {string} place @param {Map<string, Tag | string>} into
+ * @param {Child} child
+ * @param {string} place
+ * @param {Map<string, Tag | string>} into
+ * @returns {Map<string, Tag | string>}
  */
 function flatten(child, place, into) {
   if (Array.isArray(child)) child.forEach((each, i) => flatten(each, `${place}.${i}`, into));
@@ -60,13 +68,13 @@ function flatten(child, place, into) {
   return into;
 }
 
-/** @param {Element} parent @param {Tag | string} child */
+/** @param {Element} parent @param {Tag | string} child @returns {Element | Text} */
 function create(parent, child) {
   if (typeof child === 'string') return document.createTextNode(child);
   return document.createElementNS(child.tag === 'svg' ? SVG : parent.namespaceURI, child.tag);
 }
 
-/** @param {Element} element @param {Tag} now */
+/** @param {Element} element @param {Tag} now @returns {void} */
 function update(element, now) {
   const before = described.get(element)?.props ?? {};
   described.set(element, now);
@@ -81,7 +89,12 @@ function update(element, now) {
   }
 }
 
-/** Leaves the caret alone if the value is what was just typed. @param {Element} control @param {string} value */
+/**
+ * Leaves the caret alone if the value is what was just typed.
+ * @param {Element} control
+ * @param {string} value
+ * @returns {void}
+ */
 function setValue(control, value) {
   if (Reflect.get(control, 'value') !== value) Reflect.set(control, 'value', value);
 }

@@ -2,6 +2,7 @@
 // Turns a blueprint's inputs into form fields, and what was typed back into values.
 import { h } from './dom.js';
 import { asText, parseJSON } from './json.js';
+/** @import { Child } from './dom.js' */
 /** @import { Input } from './types.js' */
 
 /** @typedef {'text' | 'integer' | 'float' | 'boolean' | 'json' | 'any'} Kind */
@@ -15,18 +16,28 @@ const KINDS = new Map([
 /** @type {Map<string, Kind>} */
 const KINDS_OF_DEFAULTS = new Map([['string', 'text'], ['number', 'float'], ['boolean', 'boolean'], ['object', 'json']]);
 
-/** An input without a known type goes by its default. @param {Input} input @returns {Kind} */
+/**
+ * An input without a known type goes by its default.
+ * @param {Input} input
+ * @returns {Kind}
+ */
 const kindOf = (input) => KINDS.get(input.type) ?? KINDS_OF_DEFAULTS.get(typeof (input.default ?? undefined)) ?? (input.secret ? 'text' : 'any');
 
-/** @param {Input} input */
+/** @param {Input} input @returns {unknown[] | undefined} */
 const choicesOf = (input) => (input.secret ? undefined : input.choices ?? (kindOf(input) === 'boolean' ? [true, false] : undefined));
 
-/** What a field holds at first. @param {Input} input */
+/**
+ * What a field holds at first.
+ * @param {Input} input
+ * @returns {string}
+ */
 export const initialText = (input) => asText(input.default ?? '');
 
 /**
  * Returns neither a value nor a problem for a field left at its default, which the server then applies.
- * @param {Input} input @param {string} text @returns {{value?: unknown, problem?: string}}
+ * @param {Input} input
+ * @param {string} text
+ * @returns {{value?: unknown, problem?: string}}
  */
 export function readField(input, text) {
   const kind = kindOf(input);
@@ -46,7 +57,12 @@ export function readField(input, text) {
   }
 }
 
-/** @param {Input} input @param {string} id @param {{text: string, problem?: string, typed: (text: string) => void}} state */
+/**
+ * @param {Input} input
+ * @param {string} id
+ * @param {{text: string, problem?: string, typed: (text: string) => void}} state
+ * @returns {Child}
+ */
 export function field(input, id, { text, problem, typed }) {
   const kind = kindOf(input);
   const hint = [input.description, kind === 'any' && 'Text, or JSON.', input.secret && !input.required && 'Leave it empty for the default.'].filter(Boolean).join(' ');
@@ -60,7 +76,7 @@ export function field(input, id, { text, problem, typed }) {
       h('div', { id: `${id}-about` }, problem && h('small.problem', null, problem), hint && h('small', null, hint))));
 }
 
-/** @param {Input} input @param {Record<string, unknown>} props */
+/** @param {Input} input @param {Record<string, unknown>} props @returns {Child} */
 function control(input, props) {
   const choices = choicesOf(input);
   const lines = initialText(input).split('\n').length;

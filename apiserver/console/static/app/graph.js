@@ -7,6 +7,7 @@ import { layOut } from './layers.js';
 import { search } from './lists.js';
 import { card } from './parts.js';
 import { mark, toneOf } from './status.js';
+/** @import { Child } from './dom.js' */
 /** @import { Cell, Layout } from './layers.js' */
 /** @import { GraphNode } from './types.js' */
 
@@ -33,7 +34,11 @@ export class Graph {
     this.redraw = redraw;
   }
 
-  /** @param {GraphNode[]} nodes @param {(node: GraphNode) => import('./dom.js').Child} describe Says more of the chosen node. */
+  /**
+   * @param {GraphNode[]} nodes
+   * @param {(node: GraphNode) => Child} describe Says more of the chosen node.
+   * @returns {Child}
+   */
   view(nodes, describe) {
     this.#arrange(nodes);
     const { width, height, stepX, stepY } = this.#size;
@@ -41,7 +46,8 @@ export class Graph {
     const [wide, high] = [(columns - 1) * stepX + width + 2 * MARGIN, (rows - 1) * stepY + height + 2 * MARGIN];
     const chosen = nodes.find(({ name }) => name === this.chosen);
     if (!chosen) this.chosen = '';
-    const touches = (/** @type {Layout['edges'][0]} */ edge) => edge.from === this.chosen || edge.to === this.chosen;
+    /** @param {Layout['edges'][0]} edge @returns {boolean} */
+    const touches = (edge) => edge.from === this.chosen || edge.to === this.chosen;
     return card('Graph', this.#tools(),
       h('div.graph', { class: this.#size === DENSE && 'dense' },
         h('svg', {
@@ -53,7 +59,7 @@ export class Graph {
       chosen && h('div.inspector', null, describe(chosen)));
   }
 
-  /** @param {GraphNode[]} nodes */
+  /** @param {GraphNode[]} nodes @returns {void} */
   #arrange(nodes) {
     this.#nodes = nodes;
     const shape = JSON.stringify(nodes.map((node) => [node.name, node.depends_on]));
@@ -63,8 +69,10 @@ export class Graph {
     this.#layout = layOut(nodes, this.#size === DENSE ? DENSE_ROWS : Infinity);
   }
 
+  /** @returns {Child} */
   #tools() {
-    const zoom = (/** @type {number} */ factor) => () => {
+    /** @param {number} factor @returns {() => void} */
+    const zoom = (factor) => () => {
       this.#zoom = Math.min(1.6, Math.max(0.15, this.#zoom * factor));
       this.redraw();
     };
@@ -83,12 +91,12 @@ export class Graph {
     ];
   }
 
-  /** @param {GraphNode} node */
+  /** @param {GraphNode} node @returns {boolean} */
   #matches(node) {
     return node.name.toLowerCase().includes(this.#sought);
   }
 
-  /** @param {GraphNode} node @param {boolean} tabStop */
+  /** @param {GraphNode} node @param {boolean} tabStop @returns {Child} */
   #node(node, tabStop) {
     const { width, height, letters } = this.#size;
     const [x, y] = this.#corner(this.#cell(node.name));
@@ -108,17 +116,21 @@ export class Graph {
         h('text.kind', { x: 34, y: 39 }, h('tspan', null, node.state), ` · ${shorten(kind, 23 - node.state.length)}`)]);
   }
 
-  /** @param {string} name */
+  /** @param {string} name @returns {Cell} */
   #cell(name) {
     return /** @type {Cell} */ (this.#layout.cells.get(name));
   }
 
-  /** @param {Cell} cell */
+  /** @param {Cell} cell @returns {number[]} */
   #corner({ column, row }) {
     return [MARGIN + column * this.#size.stepX, MARGIN + row * this.#size.stepY];
   }
 
-  /** From a node to one that depends on it, with an arrowhead. @param {Layout['edges'][0]} edge */
+  /**
+   * From a node to one that depends on it, with an arrowhead.
+   * @param {Layout['edges'][0]} edge
+   * @returns {string}
+   */
   #curve({ from, to, via }) {
     const { width, height } = this.#size;
     const stops = [this.#cell(from), ...via, this.#cell(to)].map((cell) => this.#corner(cell)).map(([x, y]) => [x, y + height / 2]);
@@ -130,7 +142,7 @@ export class Graph {
     return `${legs.join('')}h6m-4-4 4 4-4 4`;
   }
 
-  /** @param {KeyboardEvent} event */
+  /** @param {KeyboardEvent} event @returns {void} */
   #move(event) {
     const name = /** @type {SVGElement} */ (event.target).dataset.name ?? '';
     const [dx, dy] = ARROWS.get(event.key) ?? [0, 0];
@@ -141,20 +153,21 @@ export class Graph {
     event.preventDefault();
   }
 
-  /** @param {string} name @param {number} dx @param {number} dy */
+  /** @param {string} name @param {number} dx @param {number} dy @returns {string} */
   #nearest(name, dx, dy) {
     const from = this.#cell(name);
-    const distance = (/** @type {Cell} */ cell) => Math.abs(cell.column - from.column) * 1000 + Math.abs(cell.row - from.row);
+    /** @param {Cell} cell @returns {number} */
+    const distance = (cell) => Math.abs(cell.column - from.column) * 1000 + Math.abs(cell.row - from.row);
     const ahead = [...this.#layout.cells].filter(([, cell]) => (dx ? Math.sign(cell.column - from.column) === dx : cell.column === from.column && Math.sign(cell.row - from.row) === dy));
     return ahead.sort(([, a], [, b]) => distance(a) - distance(b))[0]?.[0] ?? name;
   }
 
-  /** @param {GraphNode[]} among */
+  /** @param {GraphNode[]} among @returns {void} */
   #chooseNext(among) {
     this.#choose(among[(among.findIndex(({ name }) => name === this.chosen) + 1) % among.length]?.name ?? '');
   }
 
-  /** @param {string} name @param {boolean} [focus] */
+  /** @param {string} name @param {boolean} [focus] @returns {void} */
   #choose(name, focus = false) {
     this.chosen = name;
     const drawn = /** @type {SVGElement | null} */ (document.querySelector(`.node[data-name="${CSS.escape(name)}"]`));
@@ -164,7 +177,7 @@ export class Graph {
   }
 }
 
-/** @param {string} text @param {number} most */
+/** @param {string} text @param {number} most @returns {string} */
 function shorten(text, most) {
   const letters = [...text];
   return letters.length > most ? `${letters.slice(0, most - 1).join('')}…` : text;

@@ -1,5 +1,6 @@
 // @ts-check
 import { h } from './dom.js';
+/** @import { Child } from './dom.js' */
 
 const RING = 'M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5z';
 
@@ -30,6 +31,10 @@ const PATHS = {
 
 /** @typedef {keyof typeof PATHS} IconName */
 
-/** @param {IconName} name @param {Record<string, number>} [place] Its x and y inside a drawing. */
+/**
+ * @param {IconName} name
+ * @param {Record<string, number>} [place] Its x and y inside a drawing.
+ * @returns {Child}
+ */
 export const icon = (name, place) =>
   h('svg.icon', { class: `icon-${name}`, viewBox: '0 0 16 16', width: 16, height: 16, 'aria-hidden': 'true', ...place }, h('path', { d: PATHS[name] }));

@@ -14,7 +14,8 @@
 export function layOut(nodes, maxRows) {
   const depths = depthsOf(nodes);
   /** @type {Slot[][]} */ const layers = [];
-  const addSlot = (/** @type {number} */ depth) => {
+  /** @param {number} depth @returns {Slot} */
+  const addSlot = (depth) => {
     /** @type {Slot} */ const slot = { column: depth, row: 0, before: [], after: [] };
     (layers[depth] ??= []).push(slot);
     return slot;
@@ -35,7 +36,11 @@ export function layOut(nodes, maxRows) {
   return { cells, edges, ...fold(layers, maxRows) };
 }
 
-/** The length of the longest chain of dependencies under each node. @param {Vertex[]} nodes */
+/**
+ * The length of the longest chain of dependencies under each node.
+ * @param {Vertex[]} nodes
+ * @returns {Map<string, number>}
+ */
 function depthsOf(nodes) {
   const depths = new Map(nodes.map(({ name }) => [name, 0]));
   // Nodes come in the order of installation, so the second round changes nothing. The bound ends a cycle.
@@ -50,9 +55,14 @@ function depthsOf(nodes) {
   return depths;
 }
 
-/** Sorts each layer by where its neighbours are, forth and back, so that few edges cross. @param {Slot[][]} layers */
+/**
+ * Sorts each layer by where its neighbours are, forth and back, so that few edges cross.
+ * @param {Slot[][]} layers
+ * @returns {void}
+ */
 function untangle(layers) {
-  const number = (/** @type {Slot[]} */ layer) => layer.forEach((slot, i) => { slot.row = i - (layer.length - 1) / 2; });
+  /** @param {Slot[]} layer @returns {void} */
+  const number = (layer) => layer.forEach((slot, i) => { slot.row = i - (layer.length - 1) / 2; });
   layers.forEach(number);
   for (const side of /** @type {const} */ (['before', 'after', 'before'])) {
     for (const layer of side === 'before' ? layers : layers.toReversed()) {
@@ -64,7 +74,12 @@ function untangle(layers) {
   }
 }
 
-/** Gives each slot its final cell. @param {Slot[][]} layers @param {number} maxRows */
+/**
+ * Gives each slot its final cell.
+ * @param {Slot[][]} layers
+ * @param {number} maxRows
+ * @returns {{columns: number, rows: number}}
+ */
 function fold(layers, maxRows) {
   const rows = Math.min(maxRows, layers.reduce((most, layer) => Math.max(most, layer.length), 1));
   let columns = 0;

@@ -11,7 +11,11 @@ const TYPING_MS = 200;
 
 /**
  * A column is a title, a cell and classes: "number" aligns right, and "extra" is left out of a narrow window.
- * @template T @param {T[]} rows @param {(row: T) => string | number} key @param {[string, (row: T) => Child, string?][]} columns
+ * @template T
+ * @param {T[]} rows
+ * @param {(row: T) => string | number} key
+ * @param {[string, (row: T) => Child, string?][]} columns
+ * @returns {Child}
  */
 export const table = (rows, key, columns) =>
   h('div.scroller', null, h('table', null,
@@ -19,10 +23,10 @@ export const table = (rows, key, columns) =>
     h('tbody', null, rows.map((row) =>
       h('tr', { key: key(row) }, columns.map(([, cell, kind]) => h('td', { class: kind }, filled(cell(row)))))))));
 
-/** @param {Child} cell */
+/** @param {Child} cell @returns {Child} */
 const filled = (cell) => (cell || cell === 0 ? cell : none());
 
-/** @param {Record<string, unknown>} values */
+/** @param {Record<string, unknown>} values @returns {Child} */
 export const valueTable = (values) =>
   table(Object.entries(values), ([name]) => name, [['Name', ([name]) => name, 'key'], ['Value', ([, value]) => code(value)]]);
 
@@ -35,27 +39,39 @@ export class Pager {
     this.parameter = parameter;
   }
 
+  /** @returns {{limit: number, after?: string}} */
   get query() {
     return { limit: PAGE_SIZE, after: here().query[this.parameter] };
   }
 
-  /** @param {import('./types.js').Paged} page */
+  /** @param {import('./types.js').Paged} page @returns {Child} */
   view({ next_after: next }) {
     const after = this.query.after ?? '';
     if (next && next !== after) this.#before.set(next, after);
-    // aria-disabled, unlike disabled, lets the focus stay on the last page.
-    const turn = (/** @type {string} */ label, /** @type {string | undefined} */ to) =>
+    /**
+     * aria-disabled, unlike disabled, lets the focus stay on the last page.
+     * @param {string} label
+     * @param {string | undefined} to
+     * @returns {Child}
+     */
+    const turn = (label, to) =>
       h('button', { 'aria-disabled': String(to === undefined), onclick: () => to !== undefined && location.assign(hereWith({ [this.parameter]: to })) }, label);
     return Boolean(after || next) && h('nav.pager', { 'aria-label': 'Pages' },
       turn('First', after ? '' : undefined), turn('Previous', this.#before.get(after)), turn('Next', next));
   }
 }
 
-/** Returns the view of a field that searches once typing pauses. @param {string} parameter @param {string} label */
+/**
+ * Returns the view of a field that searches once typing pauses.
+ * @param {string} parameter
+ * @param {string} label
+ * @returns {() => Child}
+ */
 export function searchField(parameter, label) {
   /** @type {string | undefined} */ let typed;
   let timer = 0;
-  const oninput = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+  /** @param {{target: HTMLInputElement}} event @returns {void} */
+  const oninput = ({ target }) => {
     typed = target.value;
     clearTimeout(timer);
     timer = setTimeout(() => {
@@ -66,13 +82,13 @@ export function searchField(parameter, label) {
   return () => search(label, { value: typed ?? here().query[parameter] ?? '', oninput });
 }
 
-/** @param {string} label @param {Record<string, unknown>} props */
+/** @param {string} label @param {Record<string, unknown>} props @returns {Child} */
 export const search = (label, props) =>
   h('label.search', null, icon('search'),
     h('input', { type: 'search', placeholder: label, 'aria-label': label, 'aria-keyshortcuts': '/', maxlength: 255, spellcheck: 'false', ...props }),
     h('kbd', { 'aria-hidden': 'true' }, '/'));
 
-/** @param {string} parameter @param {string} anyLabel @param {string[]} choices */
+/** @param {string} parameter @param {string} anyLabel @param {string[]} choices @returns {Child} */
 export const filter = (parameter, anyLabel, choices) =>
   h('select', {
     name: parameter, 'aria-label': `Filter by ${parameter}`, value: here().query[parameter] ?? '',

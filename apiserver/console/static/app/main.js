@@ -18,6 +18,7 @@ import { provider } from '../pages/provider.js';
 import { providers } from '../pages/providers.js';
 import { serviceTypes } from '../pages/service-types.js';
 import { signIn } from '../pages/sign-in.js';
+/** @import { Child } from './dom.js' */
 /** @import { Page } from './screen.js' */
 
 const RETRY_MS = 5000;
@@ -38,11 +39,14 @@ const noSuchPage = () => () => [heading('No such page'), empty('search', 'Nothin
 const root = /** @type {HTMLElement} */ (document.getElementById('app'));
 
 /** @type {import('./types.js').Caller | undefined} */ let caller;
-/** @type {{path: string, section: string, screen: Screen, view: () => import('./dom.js').Child} | undefined} */ let visit;
+/** @type {{path: string, section: string, screen: Screen, view: () => Child} | undefined} */ let visit;
 let drawing = 0;
 let retrying = 0;
 
-/** @param {string} [complaint] What to say if the credentials are not accepted. */
+/**
+ * @param {string} [complaint] What to say if the credentials are not accepted.
+ * @returns {Promise<void>}
+ */
 async function enter(complaint = '') {
   clearTimeout(retrying);
   try {
@@ -55,7 +59,7 @@ async function enter(complaint = '') {
   navigate();
 }
 
-/** @param {string} complaint */
+/** @param {string} complaint @returns {void} */
 function leave(complaint) {
   visit?.screen.close();
   caller = visit = undefined;
@@ -64,6 +68,7 @@ function leave(complaint) {
   patch(root, entrance(signIn(complaint, enter)));
 }
 
+/** @returns {void} */
 function navigate() {
   if (!caller) return;
   const [section = 'deployments', ...ids] = here().segments;
@@ -79,10 +84,12 @@ function navigate() {
   root.querySelector('main')?.focus({ preventScroll: true });
 }
 
+/** @returns {void} */
 function redraw() {
   drawing ||= requestAnimationFrame(draw);
 }
 
+/** @returns {void} */
 function draw() {
   cancelAnimationFrame(drawing);
   drawing = 0;
@@ -93,11 +100,12 @@ function draw() {
   document.title = `${root.querySelector('h1')?.textContent} · Loopwright`;
 }
 
-/** @param {KeyboardEvent} event */
+/** @param {KeyboardEvent} event @returns {void} */
 function focusSearch(event) {
   const typing = event.target instanceof Element && event.target.closest('input, textarea, select, dialog');
   if (event.key !== '/' || event.ctrlKey || event.metaKey || typing || !visit) return;
   event.preventDefault();
+  /** @returns {HTMLInputElement | null} */
   const field = () => /** @type {HTMLInputElement | null} */ (root.querySelector('input[type=search]'));
   if (!field()) {
     history.pushState(null, '', '#/deployments');

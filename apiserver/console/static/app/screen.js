@@ -24,7 +24,11 @@ class Reading {
     this.changed = changed;
   }
 
-  /** Keeps the last reply until the next is here, so that a new filter does not blank the page. @param {string} path */
+  /**
+   * Keeps the last reply until the next is here, so that a new filter does not blank the page.
+   * @param {string} path
+   * @returns {void}
+   */
   aim(path) {
     if (path === this.path) return;
     this.close();
@@ -32,7 +36,11 @@ class Reading {
     this.refresh(true);
   }
 
-  /** Never has two requests under way. @param {boolean} [aimed] */
+  /**
+   * Never has two requests under way.
+   * @param {boolean} [aimed]
+   * @returns {Promise<void>}
+   */
   async refresh(aimed = false) {
     if (this.#running) {
       this.#again = true;
@@ -51,6 +59,7 @@ class Reading {
     if (again) this.refresh();
   }
 
+  /** @returns {void} */
   close() {
     this.#running?.abort();
     this.#running = undefined;
@@ -70,31 +79,44 @@ export class Screen {
     this.redraw = redraw;
   }
 
-  /** @param {'operator' | 'admin'} role */
+  /** @param {'operator' | 'admin'} role @returns {boolean} */
   may(role) {
     return ROLES.indexOf(this.caller.role) >= ROLES.indexOf(role);
   }
 
-  /** @param {string} path @param {string} [name] Tells apart two readings of one route. */
+  /**
+   * @param {string} path
+   * @param {string} [name] Tells apart two readings of one route.
+   * @returns {Reading}
+   */
   read(path, name = path.split('?')[0]) {
     const reading = this.#source(name, () => new Reading(this.redraw));
     reading.aim(path);
     return reading;
   }
 
-  /** Shows a route's reply, or that it is loading or has failed. @param {string} path @param {(data: any) => Child} view @returns {Child} */
+  /**
+   * Shows a route's reply, or that it is loading or has failed.
+   * @param {string} path
+   * @param {(data: any) => Child} view
+   * @returns {Child}
+   */
   show(path, view) {
     const { data, error } = this.read(path);
     if (data) return view(data);
     return error ? failure(error, () => this.refresh()) : loading();
   }
 
-  /** Follows an operation's events. @param {string} id */
+  /**
+   * Follows an operation's events.
+   * @param {string} id
+   * @returns {Stream}
+   */
   follow(id) {
     return this.#source(`events of ${id}`, () => new Stream(id, this.redraw, () => this.refresh()));
   }
 
-  /** @param {() => Child} view */
+  /** @param {() => Child} view @returns {Child} */
   draw(view) {
     this.#used.clear();
     const content = view();
@@ -106,12 +128,18 @@ export class Screen {
     return content;
   }
 
-  /** The failures of the last refresh, and for each whether older data is still shown. */
+  /**
+   * The failures of the last refresh, and for each whether older data is still shown.
+   * @returns {{error: Refusal, stale: boolean}[]}
+   */
   get failures() {
     return [...this.#sources.values()].flatMap((source) => (source.error ? [{ error: source.error, stale: Boolean(source.data) }] : []));
   }
 
-  /** A hidden tab asks for nothing, and gives up its streams: a browser has only six connections to a server. */
+  /**
+   * A hidden tab asks for nothing, and gives up its streams: a browser has only six connections to a server.
+   * @returns {void}
+   */
   refresh() {
     for (const source of this.#sources.values()) {
       if (document.hidden) source.close();
@@ -119,12 +147,13 @@ export class Screen {
     }
   }
 
+  /** @returns {void} */
   close() {
     clearInterval(this.#timer);
     this.draw(() => null);
   }
 
-  /** @template {Reading | Stream} T @param {string} name @param {() => T} open */
+  /** @template {Reading | Stream} T @param {string} name @param {() => T} open @returns {T} */
   #source(name, open) {
     this.#used.add(name);
     if (!this.#sources.has(name)) this.#sources.set(name, open());

@@ -2,6 +2,7 @@
 // Every state has a shape and a word as well as a colour.
 import { h } from './dom.js';
 import { icon } from './icons.js';
+/** @import { Child } from './dom.js' */
 
 /** @typedef {'good' | 'busy' | 'warn' | 'bad' | 'undo' | 'wait' | 'idle'} Tone */
 
@@ -15,11 +16,16 @@ const TONES = [
   ['wait', ['waiting', 'pending', 'planned', 'unchecked']],
 ];
 
-/** @param {string} state */
+/** @param {string} state @returns {Tone} */
 export const toneOf = (state) => TONES.find(([, states]) => states.includes(state))?.[0] ?? 'idle';
 
-/** @param {string} state @param {Tone} [tone] */
+/** @param {string} state @param {Tone} [tone] @returns {Child} */
 export const badge = (state, tone = toneOf(state)) => h('span.badge', { class: tone }, icon(tone), state);
 
-/** A badge without its ground, for long lists. @param {string} state @param {Tone} [tone] */
+/**
+ * A badge without its ground, for long lists.
+ * @param {string} state
+ * @param {Tone} [tone]
+ * @returns {Child}
+ */
 export const mark = (state, tone = toneOf(state)) => h('span.mark', { class: tone }, icon(tone), state);

@@ -2,7 +2,9 @@
 
 /**
  * A text that the browser keeps. If its settings forbid that, the text lasts as long as the page.
- * @param {'localStorage' | 'sessionStorage'} area @param {string} name
+ * @param {'localStorage' | 'sessionStorage'} area
+ * @param {string} name
+ * @returns {{get: () => string, set: (next: string) => void}}
  */
 export function stored(area, name) {
   const key = `loopwright:${location.pathname}:${name}`; // several sites may share an origin, each under its prefix

@@ -10,7 +10,11 @@ export class Stream {
   /** @type {AbortController | undefined} */ #running;
   #over = false;
 
-  /** @param {string} id @param {() => void} changed @param {() => void} ended Is called if it ends while being watched. */
+  /**
+   * @param {string} id
+   * @param {() => void} changed
+   * @param {() => void} ended Is called if it ends while being watched.
+   */
   constructor(id, changed, ended) {
     this.id = id;
     this.changed = changed;
@@ -18,7 +22,10 @@ export class Stream {
     this.refresh();
   }
 
-  /** Connects unless it is connected, and goes on after the last event. */
+  /**
+   * Connects unless it is connected, and goes on after the last event.
+   * @returns {Promise<void>}
+   */
   async refresh() {
     if (this.#running || this.#over) return;
     const { signal } = (this.#running = new AbortController());
@@ -35,12 +42,13 @@ export class Stream {
     this.changed();
   }
 
+  /** @returns {void} */
   close() {
     this.#running?.abort();
     this.#running = undefined;
   }
 
-  /** @param {string} name @param {any} data */
+  /** @param {string} name @param {any} data @returns {void} */
   #take(name, data) {
     if (name === 'event') this.events.push(data);
     if (name === 'progress' || name === 'end') {
@@ -53,7 +61,7 @@ export class Stream {
   }
 }
 
-/** @param {Response} response @param {(name: string, data: any) => void} take */
+/** @param {Response} response @param {(name: string, data: any) => void} take @returns {Promise<void>} */
 async function readEvents(response, take) {
   const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = '';
@@ -62,7 +70,8 @@ async function readEvents(response, take) {
     unfinished = messages.pop() ?? '';
     for (const message of messages) {
       const lines = message.split('\n');
-      const field = (/** @type {string} */ name) => lines.find((line) => line.startsWith(name))?.slice(name.length).trim();
+      /** @param {string} name @returns {string | undefined} */
+      const field = (name) => lines.find((line) => line.startsWith(name))?.slice(name.length).trim();
       const data = field('data:');
       if (data) take(field('event:') ?? '', JSON.parse(data));
     }

@@ -4,6 +4,7 @@ import { h } from './dom.js';
 import { capital } from './format.js';
 import { icon } from './icons.js';
 import { callout } from './parts.js';
+/** @import { Child } from './dom.js' */
 
 /** Runs what a page's buttons ask for, one at a time, and keeps the last refusal in view. */
 export class Tasks {
@@ -15,7 +16,7 @@ export class Tasks {
     this.screen = screen;
   }
 
-  /** @param {string} label @param {() => Promise<unknown>} work */
+  /** @param {string} label @param {() => Promise<unknown>} work @returns {Promise<void>} */
   async run(label, work) {
     if (this.#running) return;
     this.#running = label;
@@ -33,12 +34,19 @@ export class Tasks {
     }
   }
 
-  /** Without work it submits its form. @param {string} label @param {string} classes @param {() => Promise<unknown>} [work] */
+  /**
+   * Without work it submits its form.
+   * @param {string} label
+   * @param {string} classes
+   * @param {() => Promise<unknown>} [work]
+   * @returns {Child}
+   */
   button(label, classes, work) {
     const props = { key: label, class: classes, type: work ? 'button' : 'submit', 'aria-disabled': String(this.#running !== '') };
     return h('button', { ...props, onclick: work && (() => this.run(label, work)) }, this.#running === label && icon('busy'), label);
   }
 
+  /** @returns {Child} */
   refusal() {
     if (!this.#refused) return null;
     const { label, error } = this.#refused;

@@ -8,14 +8,24 @@ import { callout, card, failure, loading, outsideLink } from '../app/parts.js';
 import { here, hereWith } from '../app/route.js';
 import { badge, toneOf } from '../app/status.js';
 import { timeline } from '../app/timeline.js';
+/** @import { Child } from '../app/dom.js' */
 /** @import { Operation, Paged } from '../app/types.js' */
 
-/** Returns the view of a deployment's operations, beside the timeline of the chosen one. @param {import('../app/screen.js').Screen} screen @param {string} id */
+/**
+ * Returns the view of a deployment's operations, beside the timeline of the chosen one.
+ * @param {import('../app/screen.js').Screen} screen
+ * @param {string} id
+ * @returns {(latest: Operation | undefined) => Child}
+ */
 export function operations(screen, id) {
   const pager = new Pager();
   const events = timeline(screen.redraw);
 
-  /** @param {string} chosen @param {boolean} isLatest The latest one's cause is at the top of the page already. */
+  /**
+   * @param {string} chosen
+   * @param {boolean} isLatest The latest one's cause is at the top of the page already.
+   * @returns {Child}
+   */
   const detail = (chosen, isLatest) => {
     const stream = screen.follow(chosen);
     if (!stream.data) return card('Timeline', null, stream.error ? failure(stream.error, () => screen.refresh()) : loading());
@@ -28,7 +38,7 @@ export function operations(screen, id) {
       events(o, stream.events));
   };
 
-  return (/** @type {Operation | undefined} */ latest) => {
+  return (latest) => {
     const chosen = here().query.operation ?? latest?.id;
     return h('div.operations', null,
       card('Operations', null, screen.show(route(['operations'], { deployment: id, ...pager.query }), (/** @type {Paged & {operations: Operation[]}} */ page) => [
@@ -39,7 +49,7 @@ export function operations(screen, id) {
   };
 }
 
-/** @param {Operation} o @param {boolean} chosen */
+/** @param {Operation} o @param {boolean} chosen @returns {Child} */
 const entry = (o, chosen) =>
   h('a', { href: hereWith({ operation: o.id }), class: toneOf(o.status), 'aria-current': chosen && 'true' },
     icon(toneOf(o.status)),

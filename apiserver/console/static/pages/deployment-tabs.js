@@ -13,7 +13,13 @@ import { badge } from '../app/status.js';
 /** @import { Tasks } from '../app/task.js' */
 /** @import { Configuration, Deployment, DriftReport, Paged, Revision } from '../app/types.js' */
 
-/** The tabs that the caller's role may read. @param {Screen} screen @param {string} id @param {Tasks} tasks @returns {{name: string, view: (d: Deployment) => Child}[]} */
+/**
+ * The tabs that the caller's role may read.
+ * @param {Screen} screen
+ * @param {string} id
+ * @param {Tasks} tasks
+ * @returns {{name: string, view: (d: Deployment) => Child}[]}
+ */
 export function tabs(screen, id, tasks) {
   const configured = route(['deployments', id, 'configuration']);
   const [revisionPager, driftPager] = [new Pager(), new Pager()];
@@ -30,7 +36,7 @@ export function tabs(screen, id, tasks) {
   ];
 }
 
-/** @param {Screen} screen @param {string} path */
+/** @param {Screen} screen @param {string} path @returns {Child} */
 function configuration(screen, path) {
   /** @type {Configuration | undefined} */ const read = screen.read(path).data;
   return [
@@ -42,7 +48,7 @@ function configuration(screen, path) {
   ];
 }
 
-/** @param {Configuration} read */
+/** @param {Configuration} read @returns {Child} */
 function policies({ components }) {
   const rows = components.flatMap((component) => component.policies.map((policy) => ({ component, policy })));
   if (!rows.length) return empty('policies', 'No policies', 'No component of this deployment follows one.');
@@ -54,7 +60,7 @@ function policies({ components }) {
   ]);
 }
 
-/** @param {Screen} screen @param {string} id @param {Pager} pager */
+/** @param {Screen} screen @param {string} id @param {Pager} pager @returns {Child} */
 const revisions = (screen, id, pager) =>
   card('Revisions', null, screen.show(route(['deployments', id, 'revisions'], pager.query), (/** @type {Paged & {revisions: Revision[]}} */ page) => [
     table(page.revisions, (r) => r.number, [
@@ -68,11 +74,11 @@ const revisions = (screen, id, pager) =>
     pager.view(page),
   ]));
 
-/** @param {Deployment} d */
+/** @param {Deployment} d @returns {Child} */
 const outputs = (d) =>
   card('Outputs', null, Object.keys(d.outputs ?? {}).length ? valueTable(d.outputs) : empty('idle', 'No outputs', 'The blueprint declares none, or they have no values yet.'));
 
-/** @param {Deployment} d */
+/** @param {Deployment} d @returns {Child} */
 const resources = (d) =>
   card('Resources', h('span.muted', null, 'What an uninstall would remove'), d.resources.length
     ? table(d.resources, (r) => `${r.kind} ${r.target} ${r.name}`, [
@@ -80,9 +86,10 @@ const resources = (d) =>
     ])
     : empty('idle', 'No resources', 'It holds nothing in any outside system.'));
 
-/** @param {Screen} screen @param {Deployment} d @param {Pager} pager @param {Tasks} tasks */
+/** @param {Screen} screen @param {Deployment} d @param {Pager} pager @param {Tasks} tasks @returns {Child} */
 function drift(screen, d, pager, tasks) {
   const path = route(['deployments', d.id, 'drift'], pager.query);
+  /** @returns {Promise<void>} */
   const check = async () => {
     /** @type {DriftReport} */ const report = await call('POST', route(['deployments', d.id, 'drift', 'check']), { body: {} });
     notify(report.drift.length ? `The check has ${count(report.drift.length, 'finding')}.` : 'The check found no drift.');

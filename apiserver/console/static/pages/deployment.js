@@ -10,6 +10,7 @@ import { Tasks } from '../app/task.js';
 import { actions } from './deployment-actions.js';
 import { operations } from './deployment-operations.js';
 import { tabs } from './deployment-tabs.js';
+/** @import { Child } from '../app/dom.js' */
 /** @import { Deployment, GraphNode, Operation, Progress, ServiceType } from '../app/types.js' */
 
 /** @type {import('../app/screen.js').Page} */
@@ -20,12 +21,13 @@ export function deployment(screen, id) {
   const others = tabs(screen, id, tasks);
   const parent = /** @type {[string, string]} */ (['Deployments', address(['deployments'])]);
 
-  /** @param {Deployment} d */
+  /** @param {Deployment} d @returns {Child} */
   const present = (d) => {
     const running = d.operations.find(({ status }) => status === 'processing');
     const progress = running && screen.follow(running.id).data;
     const tab = others.find(({ name }) => name === here().query.tab);
-    const tabLink = (/** @type {string} */ name, /** @type {boolean} */ current) =>
+    /** @param {string} name @param {boolean} current @returns {Child} */
+    const tabLink = (name, current) =>
       h('a', { href: address(['deployments', id], { tab: name }), 'aria-current': current && 'page' }, capital(name || 'overview'));
     return [
       heading(id, {
@@ -45,14 +47,18 @@ export function deployment(screen, id) {
     ];
   };
 
-  /** @param {Deployment} d */
+  /** @param {Deployment} d @returns {Child} */
   const typeName = (d) => {
     /** @type {ServiceType[]} */ const types = screen.read(route(['service-types'], { limit: 1000 })).data?.service_types ?? [];
     const type = types.find((each) => each.id === d.service_type_id);
     return h('a', { href: address(['deployments'], { service_type_id: d.service_type_id }) }, type ? `${type.name} v${type.version}` : d.service_type_id);
   };
 
-  /** Operations outlive their deployment. @param {import('../app/api.js').Refusal} notFound */
+  /**
+   * Operations outlive their deployment.
+   * @param {import('../app/api.js').Refusal} notFound
+   * @returns {Child}
+   */
   const past = (notFound) => {
     const { data, error } = screen.read(route(['operations'], { deployment: id, limit: 1 }), 'last operation');
     /** @type {Operation | undefined} */ const last = data?.operations[0];
@@ -63,7 +69,7 @@ export function deployment(screen, id) {
     ];
   };
 
-  /** @param {import('../app/api.js').Refusal | undefined} error */
+  /** @param {import('../app/api.js').Refusal | undefined} error @returns {Child} */
   const pending = (error) => [heading(id, { parent }), card(null, null, error ? failure(error, () => screen.refresh()) : loading())];
 
   return () => {
@@ -73,13 +79,22 @@ export function deployment(screen, id) {
   };
 }
 
-/** The stream is ahead of the last reply. @param {GraphNode[]} nodes @param {Progress | undefined} progress */
+/**
+ * The stream is ahead of the last reply.
+ * @param {GraphNode[]} nodes
+ * @param {Progress | undefined} progress
+ * @returns {GraphNode[]}
+ */
 function withProgress(nodes, progress) {
   const moving = new Map(progress?.nodes.map(({ node, state, message }) => [node, { state, message }]));
   return nodes.map((node) => ({ ...node, ...moving.get(node.name) }));
 }
 
-/** What is wrong with the latest operation, if anything is. @param {Operation | undefined} latest */
+/**
+ * What is wrong with the latest operation, if anything is.
+ * @param {Operation | undefined} latest
+ * @returns {Child}
+ */
 function trouble(latest) {
   if (!latest) return null;
   const kind = capital(latest.kind);
@@ -90,7 +105,7 @@ function trouble(latest) {
   ];
 }
 
-/** @param {GraphNode} node @param {Deployment} d */
+/** @param {GraphNode} node @param {Deployment} d @returns {Child} */
 function describe(node, d) {
   const components = d.components.filter((component) => component.node === node.name);
   return facts([

@@ -7,15 +7,17 @@ import { filter, Pager, searchField, table } from '../app/lists.js';
 import { card, empty, heading, linkTo } from '../app/parts.js';
 import { address, here } from '../app/route.js';
 import { badge, mark } from '../app/status.js';
+/** @import { Child } from '../app/dom.js' */
 /** @import { Paged, ServiceType, Summary } from '../app/types.js' */
 
 /** @type {import('../app/screen.js').Page} */
 export function deployments(screen) {
   const pager = new Pager();
   const searchBox = searchField('search', 'Search deployments');
+  /** @returns {Child} */
   const installLink = () => screen.may('operator') && h('a.button.primary', { href: address(['install']) }, icon('plus'), 'Install');
 
-  /** @param {Summary[]} rows */
+  /** @param {Summary[]} rows @returns {Child} */
   const list = (rows) => {
     /** @type {ServiceType[]} */ const types = screen.read(route(['service-types'], { limit: 1000 })).data?.service_types ?? [];
     const names = new Map(types.map((type) => [type.id, `${type.name} v${type.version}`]));
@@ -30,7 +32,7 @@ export function deployments(screen) {
     ]);
   };
 
-  /** @param {string} search */
+  /** @param {string} search @returns {Child} */
   const noMatch = (search) => empty('search', 'No deployment matches', 'A deployment that was uninstalled is not listed, but its operations are kept.',
     h('div.actions', null,
       h('a.button', { href: address(['deployments']) }, 'Clear the filters'),
@@ -39,6 +41,7 @@ export function deployments(screen) {
   return () => {
     const { state, health, service_type_id: type, after } = here().query;
     const search = here().query.search?.trim();
+    /** @returns {Child} */
     const nothing = () => (search || state || health || type || after
       ? noMatch(search)
       : empty('deployments', 'No deployments yet', ['Install one from a service type, or run ', h('code', null, 'loopwright install FILE'), '.'], installLink()));

@@ -10,6 +10,7 @@ import { address } from '../app/route.js';
 import { Tasks } from '../app/task.js';
 import { findings, planView } from './plan.js';
 import { notAllowed, steps } from './service-types.js';
+/** @import { Child } from '../app/dom.js' */
 /** @import { Input, Plan, ServiceType } from '../app/types.js' */
 
 const USABLE_ID = /^\w[\w.-]{0,254}$/;
@@ -25,14 +26,14 @@ export function install(screen, typeID) {
   /** By the field's id. @type {Map<string, {text: string, problem?: string}>} */ const fields = new Map();
   /** @type {{plan: Plan, order: {id: string, service_type_id: string, inputs: Record<string, unknown>}} | undefined} */ let planned;
 
-  /** @param {Input} input @param {string} id */
+  /** @param {Input} input @param {string} id @returns {{text: string, problem?: string}} */
   const stateOf = (input, id) => {
     const state = fields.get(id) ?? { text: initialText(input) };
     fields.set(id, state);
     return state;
   };
 
-  /** @param {Input} input @param {string} id */
+  /** @param {Input} input @param {string} id @returns {Child} */
   const show = (input, id) => field(input, id, {
     ...stateOf(input, id),
     typed(text) {
@@ -41,7 +42,7 @@ export function install(screen, typeID) {
     },
   });
 
-  /** @param {Input[]} declared */
+  /** @param {Input[]} declared @returns {Promise<void>} */
   const makePlan = async (declared) => {
     const named = stateOf(ID_FIELD, 'deployment-id');
     const id = named.text.trim();
@@ -61,7 +62,7 @@ export function install(screen, typeID) {
     turnTo({ plan, order: { id, service_type_id: typeID, inputs } });
   };
 
-  /** @param {typeof planned} next */
+  /** @param {typeof planned} next @returns {void} */
   const turnTo = (next) => {
     planned = next;
     scrollTo(0, 0);
@@ -69,7 +70,7 @@ export function install(screen, typeID) {
     screen.redraw();
   };
 
-  /** @param {NonNullable<typeof planned>['order']} order */
+  /** @param {NonNullable<typeof planned>['order']} order @returns {Promise<void>} */
   const begin = async (order) => {
     await call('POST', 'deployments', { body: order }).catch((error) => {
       scrollTo(0, 0); // where the refusal is shown
@@ -79,14 +80,16 @@ export function install(screen, typeID) {
     location.assign(address(['deployments', order.id]));
   };
 
-  /** @param {ServiceType} type */
+  /** @param {ServiceType} type @returns {Child} */
   const form = ({ inputs = [] }) => {
-    const onsubmit = (/** @type {Event} */ event) => {
+    /** @param {Event} event @returns {void} */
+    const onsubmit = (event) => {
       event.preventDefault();
       tasks.run('Show the plan', () => makePlan(inputs));
     };
     const all = inputs.map((input, i) => ({ input, view: show(input, `input-${i}`) }));
-    const group = (/** @type {string} */ title, /** @type {typeof all} */ some) =>
+    /** @param {string} title @param {typeof all} some @returns {Child} */
+    const group = (title, some) =>
       some.length > 0 && h('fieldset', null, h('legend', null, title), some.map(({ view }) => view));
     return h('form', { onsubmit, novalidate: true },
       show(ID_FIELD, 'deployment-id'),

@@ -6,6 +6,7 @@ import { filter, PAGE_SIZE, Pager, table } from '../app/lists.js';
 import { card, empty, heading, linkTo, outsideLink, twoLines } from '../app/parts.js';
 import { here, hereWith } from '../app/route.js';
 import { badge, mark } from '../app/status.js';
+/** @import { Child } from '../app/dom.js' */
 /** @import { Cloud, Machine, Paged } from '../app/types.js' */
 /** @typedef {Paged & {machines: Machine[]}} MachinePage */
 
@@ -37,10 +38,10 @@ export function machines(screen) {
   };
 }
 
-/** @param {Machine} m */
+/** @param {Machine} m @returns {Child} */
 const owner = (m) => twoLines(linkTo('deployments', m.deployment_id), `${m.node} #${m.instance}, attempt ${m.attempt}`);
 
-/** @param {MachinePage} page */
+/** @param {MachinePage} page @returns {Child} */
 const pendingReleases = (page) =>
   card('Pending releases', [
     h('span.muted.grow', null, 'These may still cost money. The release is retried until the cloud confirms it.'),
@@ -51,7 +52,7 @@ const pendingReleases = (page) =>
     ['Why it is pending', (m) => twoLines(m.problem ?? 'The cloud has been asked.', m.cause), 'half'],
   ]));
 
-/** @param {Machine[]} rows */
+/** @param {Machine[]} rows @returns {Child} */
 const list = (rows) => table(rows, (m) => m.id, [
   ['Deployment', owner],
   ['State', (m) => twoLines(badge(m.state), m.problem ?? m.cause)],

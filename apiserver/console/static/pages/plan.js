@@ -4,13 +4,14 @@ import { h } from '../app/dom.js';
 import { table } from '../app/lists.js';
 import { callout, card, facts, linkTo, twoLines } from '../app/parts.js';
 import { badge } from '../app/status.js';
+/** @import { Child } from '../app/dom.js' */
 /** @import { Finding, Plan } from '../app/types.js' */
 
-/** @param {'bad' | 'warn'} tone @param {string} title @param {Finding[] | undefined} found */
+/** @param {'bad' | 'warn'} tone @param {string} title @param {Finding[] | undefined} found @returns {Child} */
 export const findings = (tone, title, found) =>
   (found?.length ? callout(tone, title, found.map((f) => h('p', null, f.message, ' ', h('span.muted', null, `(${f.file ?? 'blueprint'}:${f.line}:${f.column})`)))) : null);
 
-/** @param {Plan} plan @param {import('../app/graph.js').Graph} graph */
+/** @param {Plan} plan @param {import('../app/graph.js').Graph} graph @returns {Child} */
 export function planView({ nodes = [], warnings, secrets, homing, note }, graph) {
   return [
     findings('warn', 'Warnings', warnings),

@@ -5,9 +5,14 @@ import { ago } from '../app/format.js';
 import { Pager, table } from '../app/lists.js';
 import { bar, callout, card, empty, facts, heading, linkTo, outsideLink, twoLines } from '../app/parts.js';
 import { badge, mark } from '../app/status.js';
+/** @import { Child } from '../app/dom.js' */
 /** @import { Delivery, Paged, Policy } from '../app/types.js' */
 
-/** How many components hold the version that they should. @param {Policy} policy */
+/**
+ * How many components hold the version that they should.
+ * @param {Policy} policy
+ * @returns {Child}
+ */
 export const delivered = ({ component_count: all, behind_count: behind }) =>
   (all ? bar(all - behind, all, behind ? 'warn' : 'good', `${all - behind} of ${all} up to date`) : h('span.muted', null, 'Not in use'));
 
@@ -33,7 +38,7 @@ export function policies(screen) {
   };
 }
 
-/** @param {Delivery} delivery */
+/** @param {Delivery} delivery @returns {Child} */
 const overview = ({ engine, notifications, catch_up: catchUp, pending, unconfirmed_removals: removals, problems }) => [
   problems.length > 0 && callout('warn', 'Delivery has problems', problems.map(({ subject, problem }) => h('p', null, h('b', null, subject), `: ${problem}`))),
   removals.length > 0 && callout('warn', 'Removals wait for confirmation', h('p', null, `The engine no longer has ${removals.join(', ')}. Components keep them until then.`)),

@@ -4,6 +4,7 @@ import { count, duration } from '../app/format.js';
 import { table } from '../app/lists.js';
 import { bar, callout, card, empty, heading, twoLines } from '../app/parts.js';
 import { badge } from '../app/status.js';
+/** @import { Child } from '../app/dom.js' */
 /** @import { Pool } from '../app/types.js' */
 
 /** @type {import('../app/screen.js').Page} */
@@ -19,7 +20,7 @@ export function pools(screen) {
   };
 }
 
-/** @param {Pool[]} rows */
+/** @param {Pool[]} rows @returns {Child} */
 function list(rows) {
   const longest = Math.max(...rows.map((pool) => Math.max(pool.backlog, pool.concurrency)));
   return table(rows, (pool) => pool.name, [

@@ -4,14 +4,15 @@ import { h } from '../app/dom.js';
 import { Pager, table } from '../app/lists.js';
 import { bar, card, empty, heading, linkTo, twoLines } from '../app/parts.js';
 import { badge } from '../app/status.js';
+/** @import { Child } from '../app/dom.js' */
 /** @import { Offer, Paged, Provider } from '../app/types.js' */
 
 const NEARLY_FULL = 0.8;
 
-/** @param {Provider} provider */
+/** @param {Provider} provider @returns {Child} */
 export const providerState = ({ state }) => (state === 'running' ? badge(state, 'good') : badge(state));
 
-/** @param {Offer} offer */
+/** @param {Offer} offer @returns {Child} */
 export function capacity({ name, used, capacity: whole }) {
   if (whole === undefined) return h('div.gauge', null, `${used.toLocaleString('en')} ${name}, no limit`);
   const label = `${used.toLocaleString('en')} of ${whole.toLocaleString('en')} ${name}`;

@@ -5,12 +5,17 @@ import { h } from '../app/dom.js';
 import { Pager, searchField, table } from '../app/lists.js';
 import { card, empty, heading } from '../app/parts.js';
 import { address, here } from '../app/route.js';
+/** @import { Child } from '../app/dom.js' */
 /** @import { Paged, ServiceType } from '../app/types.js' */
 
-/** @param {number} current Counts from 0. */
+/**
+ * @param {number} current Counts from 0.
+ * @returns {Child}
+ */
 export const steps = (current) =>
   h('ol.steps', null, ['Service type', 'Inputs', 'Plan'].map((step, i) => h('li', { 'aria-current': i === current && 'step' }, step)));
 
+/** @returns {Child} */
 export const notAllowed = () =>
   [heading('Install'), card(null, null, empty('policies', 'Your role may not install', 'That takes the role operator or admin.'))];
 
@@ -35,7 +40,7 @@ export function serviceTypes(screen) {
   };
 }
 
-/** @param {ServiceType[]} types */
+/** @param {ServiceType[]} types @returns {Child} */
 const list = (types) => table(types, (type) => type.id, [
   ['Service type', (type) => h('a.name', { href: address(['install', type.id]) }, type.name)],
   ['Version', (type) => type.version],

@@ -2,14 +2,21 @@
 import { useBrowser, useToken } from '../app/credentials.js';
 import { h } from '../app/dom.js';
 import { callout } from '../app/parts.js';
+/** @import { Child } from '../app/dom.js' */
 
-/** @param {string} complaint @param {(complaint: string) => void} enter Tries the credentials, and complains so if they fail. */
+/**
+ * @param {string} complaint
+ * @param {(complaint: string) => void} enter Tries the credentials, and complains so if they fail.
+ * @returns {Child}
+ */
 export function signIn(complaint, enter) {
+  /** @returns {void} */
   const withPassword = () => {
     useBrowser();
     enter('The name and password were not accepted.');
   };
-  const withToken = (/** @type {SubmitEvent} */ event) => {
+  /** @param {SubmitEvent} event @returns {void} */
+  const withToken = (event) => {
     event.preventDefault();
     const form = /** @type {HTMLFormElement} */ (event.target);
     const token = String(new FormData(form).get('token')).trim().replace(/^Bearer\s+/i, '');
