@@ -101,10 +101,10 @@ func (s *Server) Launch(command string, flags ...string) {
 	s.process, s.exited = process, exited
 }
 
-// Start runs serve and waits until it is ready.
-func (s *Server) Start() {
+// Start runs serve, with any further flags, and waits until it is ready.
+func (s *Server) Start(flags ...string) {
 	s.t.Helper()
-	s.Launch("serve")
+	s.Launch("serve", flags...)
 	Until(s.t, "the server is ready", func() bool {
 		select {
 		case <-s.exited:
