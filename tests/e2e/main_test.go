@@ -2,6 +2,7 @@
 package e2e_test
 
 import (
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -18,6 +19,10 @@ import (
 var programs harness.Programs
 
 func TestMain(m *testing.M) {
+	// These tests mostly wait, so more can run at once than there are cores. -parallel still wins.
+	if err := flag.Set("test.parallel", "5"); err != nil {
+		panic(err)
+	}
 	defer programs.Remove()
 	m.Run()
 }

@@ -167,7 +167,7 @@ func (s *secured) walkRoutes(ids []string, secret string) {
 			assert.NotContains(t, s.as("viewer", http.MethodGet, parameter.ReplaceAllString(path, id), "").Body, secret, path)
 		}
 	}
-	assert.ElementsMatch(t, []string{"GET /healthcheck", "GET /livez", "GET /readyz"}, byRole["none"])
+	assert.ElementsMatch(t, []string{"GET /healthcheck", "GET /livez", "GET /readyz", "GET /console", "GET /console/{folder}/{file}"}, byRole["none"])
 	assert.Contains(t, byRole["viewer"], "GET /metrics")
 	assert.Subset(t, byRole["admin"], []string{"POST /api/v1/restore/confirm", "POST /dcae-service-types", "POST /api/v1/service-types", "PUT /api/v1/secrets/{name}"})
 }

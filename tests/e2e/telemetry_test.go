@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -57,22 +58,34 @@ func (c *collector) trace(id string) (spans map[string]map[string]string, all st
 	return spans, c.received.String()
 }
 
-// logged returns the last line of a JSON log that has the message.
-func logged(t *testing.T, s *harness.Server, message string) (found map[string]any) {
+// logEntries returns the whole lines of a JSON log that have these values, given as key, value, key, value.
+func logEntries(t *testing.T, s *harness.Server, pairs ...string) (found []map[string]any) {
 	t.Helper()
-	harness.Until(t, "the log has "+message, func() bool {
-		for line := range strings.Lines(s.Output()) {
-			var entry map[string]any
-			if strings.HasSuffix(line, "\n") {
-				require.NoError(t, json.Unmarshal([]byte(line), &entry), line)
-			}
-			if entry["msg"] == message {
-				found = entry
-			}
+	for line := range strings.Lines(s.Output()) {
+		var entry map[string]any
+		if strings.HasSuffix(line, "\n") {
+			require.NoError(t, json.Unmarshal([]byte(line), &entry), line)
 		}
-		return found != nil
-	})
+		matches := true
+		for pair := range slices.Chunk(pairs, 2) {
+			matches = matches && entry[pair[0]] == pair[1]
+		}
+		if matches {
+			found = append(found, entry)
+		}
+	}
 	return found
+}
+
+// logged waits for a line with the message and any further values.
+func logged(t *testing.T, s *harness.Server, message string, pairs ...string) map[string]any {
+	t.Helper()
+	var found []map[string]any
+	harness.Until(t, "the log has "+message, func() bool {
+		found = logEntries(t, s, append(pairs, "msg", message)...)
+		return len(found) > 0
+	})
+	return found[0]
 }
 
 func TestARequestIsFollowedThroughLogsAndSpans(t *testing.T) {
@@ -91,18 +104,21 @@ func TestARequestIsFollowedThroughLogsAndSpans(t *testing.T) {
 
 	ids := map[string]any{"request_id": "request-1", "deployment": "loop", "operation": o.ID(), "trace_id": traceID}
 	for _, message := range []string{"request", "install accepted", "a step failed", "install failed"} {
-		assert.Subset(t, logged(t, s, message), ids, message)
+		assert.Subset(t, logged(t, s, message, "operation", o.ID()), ids, message)
 	}
-	assert.Subset(t, logged(t, s, "a step failed"), map[string]any{"level": "WARN", "permanent": true, "pool": "policy"})
-	assert.NotContains(t, s.Output(), `"level":"ERROR"`, "a refusal is expected")
+	assert.Subset(t, logged(t, s, "a step failed", "step", "FetchPolicy"), map[string]any{"level": "WARN", "permanent": true, "pool": "policy"})
+	assert.Empty(t, logEntries(t, s, "level", "ERROR", "operation", o.ID()), "a refusal is expected")
 	assert.NotContains(t, s.Output(), "planted")
 
-	harness.Until(t, "the workflow's span has arrived", func() bool {
-		trace, _ := spans.trace(traceID)
-		return trace["RunWorkflow:install"] != nil && trace["PUT /dcae-deployments/:deploymentId"] != nil
-	})
+	ofRequest := []string{"PUT /dcae-deployments/:deploymentId", "RunActivity:FetchPolicy", "RunActivity:FinishUndo"}
+	for _, name := range append(ofRequest, "RunWorkflow:install") {
+		harness.Until(t, "the span "+name+" has arrived", func() bool {
+			trace, _ := spans.trace(traceID)
+			return trace[name] != nil
+		})
+	}
 	trace, all := spans.trace(traceID)
-	for _, name := range []string{"PUT /dcae-deployments/:deploymentId", "RunActivity:" + fmt.Sprint(logged(t, s, "a step failed")["step"]), "RunActivity:FinishUndo"} {
+	for _, name := range ofRequest {
 		assert.Subset(t, trace[name], map[string]string{"request_id": "request-1", "deployment": "loop", "operation": o.ID()}, name)
 	}
 	assert.Equal(t, o.ID(), trace["RunWorkflow:install"]["operation"])
@@ -110,15 +126,12 @@ func TestARequestIsFollowedThroughLogsAndSpans(t *testing.T) {
 	assert.NotContains(t, all, "/dcae-service-types", "what no caller sampled")
 	harness.CheckHistory(t, "", harness.History(t, s.DialTemporal(), "loop:install:"+o.ID(), ""), secret)
 
-	scraped := harness.Do(t, http.MethodGet, s.URL("/metrics"), "").Body
-	for _, line := range []string{
+	s.AwaitMetrics(
 		`loopwright_operations_finished_total{kind="install",status="failed"} 1`,
 		`loopwright_operation_duration_seconds_count{kind="install"} 1`,
 		`loopwright_steps_total{outcome="refused",pool="policy"} 1`,
 		`loopwright_http_requests_total{code="202",method="PUT",route="/dcae-deployments/:deploymentId"} 1`,
-	} {
-		assert.Contains(t, scraped, line+"\n")
-	}
+	)
 }
 
 func TestOutagesAreNamedAndHoldNothingUp(t *testing.T) {

@@ -43,11 +43,11 @@ func (p *Programs) Path(t testing.TB, pkg string) string {
 	}
 	if p.built[pkg] == "" {
 		path := filepath.Join(p.dir, filepath.Base(pkg))
-		// Leaving out the debugging data halves the time to link.
-		build := exec.CommandContext(context.WithoutCancel(t.Context()), "go", "build", "-ldflags=-w", "-o", path, pkg)
+		// go run keeps what it links in the build cache, so all suites share one link. Here it runs cp on the result.
+		build := exec.CommandContext(context.WithoutCancel(t.Context()), "go", "run", "-exec", "cp", pkg, path)
 		build.Dir = Root()
 		output, err := build.CombinedOutput()
-		require.NoError(t, err, "go build %s: %s", pkg, output)
+		require.NoError(t, err, "build %s: %s", pkg, output)
 		p.built[pkg] = path
 	}
 	return p.built[pkg]

@@ -59,11 +59,15 @@ func (s *meteredStep) ExecuteActivity(ctx context.Context, in *interceptor.Execu
 	}()
 	result, err := s.Next.ExecuteActivity(ctx, in)
 	outcome = outcomeOf(ctx, err)
-	if name := info.ActivityType.Name; err == nil && (name == activities.FinishInstall || name == activities.FinishUndo) {
+	if err == nil && mayFinishOperation(info.ActivityType.Name) {
 		operationID, _ := in.Args[0].(string)
 		s.countFinished(ctx, operationID, began)
 	}
 	return result, err
+}
+
+func mayFinishOperation(step string) bool {
+	return step == activities.FinishInstall || step == activities.FinishUndo || step == activities.NextLeg
 }
 
 func outcomeOf(ctx context.Context, err error) string {
