@@ -8,6 +8,8 @@
 process:
   images:
     "loopwright.example/sample-tca:*": {command: [bin/sample-tca]}
+    # A release that does not start, for the tutorial.
+    "loopwright.example/sample-tca:broken": {command: [/bin/sh, -c, exit 1]}
 
 # policy:
 #   engine: {api: legacy, url: "http://127.0.0.1:8081/pdp/api"}

@@ -20,10 +20,9 @@ const maxPasswordInput = 4 << 10
 
 func authCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "auth",
-		Short: "Make credentials for the auth section of the configuration",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use:     "auth",
+		Short:   "Make credentials for the auth section of the configuration",
+		Example: "  loopwright auth new-token",
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:     "hash-password",
@@ -32,9 +31,10 @@ func authCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    hashPassword,
 	}, &cobra.Command{
-		Use:   "new-token",
-		Short: "Print a new API token, and its hash for auth.tokens",
-		Args:  cobra.NoArgs,
+		Use:     "new-token",
+		Short:   "Print a new API token, and its hash for auth.tokens",
+		Example: "  loopwright auth new-token",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			token, hash := auth.NewToken()
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "token: %s\nsha256: %s\n", token, hash)

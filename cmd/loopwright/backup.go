@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopwright/loopwright/internal/backup"
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/fleet"
 )
@@ -114,7 +115,7 @@ func moveCommand() *cobra.Command {
 	}
 	return withStoreFlags(cmd, func(settings config.Config, root string, _ []string) error {
 		if settings.Database == nil {
-			return errors.New("give --config a file whose database section names the target")
+			return cli.Usagef("give --config a file whose database section names the target")
 		}
 		dir, err := openDataDir(root)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/growth"
@@ -27,12 +28,14 @@ func cloudBootstrapCommand() *cobra.Command {
 		Example: "  loopwright cloud bootstrap --config site.yaml --cloud lab --template manager",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := checkListeners(controller); err != nil {
+				return err
+			}
 			settings, err := config.Load(seed.config)
 			if err != nil {
 				return err
 			}
-			_, err = clouds.Clouds{Settings: settings.Clouds}.Template(cloud, template)
-			if err := errors.Join(err, checkListeners(controller)); err != nil {
+			if _, err := (clouds.Clouds{Settings: settings.Clouds}).Template(cloud, template); err != nil {
 				return err
 			}
 			return seed.run(cmd, settings, func(ctx context.Context, keeper growth.Keeper) error {
@@ -69,12 +72,12 @@ func shellWord(word string) string { return "'" + strings.ReplaceAll(word, "'", 
 // checkListeners finds what would otherwise cost a machine to find.
 func checkListeners(c growth.Controller) error {
 	if _, err := netip.ParseAddr(c.Bind); err != nil && c.Bind != "" {
-		return errors.New("--bind must be an IP address, such as 0.0.0.0")
+		return cli.Usagef("--bind must be an IP address, such as 0.0.0.0")
 	}
 	taken := map[int]bool{}
 	for _, port := range []int{c.Port, c.BindingPort, c.UIPort} {
 		if port < 1 || port > math.MaxUint16 || taken[port] {
-			return fmt.Errorf("--port, --cbs-port and --ui-port must be three different ports from 1 to %d", math.MaxUint16)
+			return cli.Usagef("--port, --cbs-port and --ui-port must be three different ports from 1 to %d", math.MaxUint16)
 		}
 		taken[port] = true
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/cloudimport"
 	"github.com/loopwright/loopwright/internal/groovy"
 )
@@ -19,13 +20,13 @@ func cloudImportCommand() *cobra.Command {
 		Example: "  loopwright cloud import ec2/ec2-cloud.groovy > loopwright.yaml",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New("name one *-cloud.groovy file; see loopwright cloud import --help")
+				return cli.Usagef("name one *-cloud.groovy file")
 			}
 			files.Cloud = args[0]
 			output, warnings, err := cloudimport.Import(files)
 			if fault, ok := errors.AsType[*groovy.Error](err); ok {
 				cmd.PrintErrln(fault)
-				return errReported
+				return cli.ErrReported
 			} else if err != nil {
 				return err
 			}

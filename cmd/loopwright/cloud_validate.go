@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/clouds"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/database"
@@ -44,7 +45,7 @@ func cloudValidateCommand() *cobra.Command {
 				var failure error
 				for _, name := range names {
 					if !validateCloud(cmd.Context(), all, name, cmd.OutOrStdout()) {
-						failure = errReported
+						failure = cli.ErrReported
 					}
 				}
 				return failure

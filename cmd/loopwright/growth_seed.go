@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopwright/loopwright/internal/auth"
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/growth"
 )
@@ -75,7 +75,7 @@ func seedSettings(controller config.Config) config.Config {
 // interruptible explains the error of a command that Ctrl-C has ended.
 func interruptible(cmd *cobra.Command, err error) error {
 	if err != nil && cmd.Context().Err() != nil {
-		return errors.New("interrupted; run the same command again to go on")
+		return cli.Interrupted("run the same command again to go on")
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -13,46 +12,38 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopwright/loopwright/internal/apiclient"
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/growth"
 )
 
 func cloudWorkersCommand() *cobra.Command {
-	var (
-		server, output string
-		wish           growth.Wish
-	)
+	var wish growth.Wish
 	cmd := &cobra.Command{
-		Use:   "workers [NAME --count N] --server URL",
+		Use:   "workers [NAME --count N]",
 		Short: "Scale a pool of workers onto cloud machines, or list such pools",
 		Example: `  loopwright cloud workers edge --cloud lab --template small --pools runtime,ssh --count 3 --server https://10.0.0.5:8443
   loopwright cloud workers edge --count 0 --server https://10.0.0.5:8443`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			if output != "text" && output != "json" {
-				return errors.New("--output must be text or json")
-			}
 			if changes := slices.ContainsFunc([]string{"count", "cloud", "template", "pools"}, cmd.Flags().Changed); changes && (len(names) == 0 || !cmd.Flags().Changed("count")) {
-				return errors.New("to change a pool, give both its name and --count")
+				return cli.Usagef("to change a pool, give both its name and --count")
 			}
-			client, err := newGrowthClient(server)
+			client, err := newGrowthClient(cli.Server(cmd))
 			if err == nil && cmd.Flags().Changed("count") {
 				err = client.Scale(cmd.Context(), cmd.ErrOrStderr(), names[0], wish)
 			}
 			if err == nil {
-				err = listWorkerPools(cmd.Context(), client, names, output, cmd.OutOrStdout())
+				err = listWorkerPools(cmd.Context(), client, names, cli.WantsJSON(cmd), cmd.OutOrStdout())
 			}
 			return interruptible(cmd, err)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&server, "server", "", "`URL` of a server of the installation")
-	flags.StringVar(&output, "output", "text", "`format`: text or json")
 	flags.IntVar(&wish.Count, "count", 0, "`number` of machines; 0 removes the pool")
 	flags.StringVar(&wish.Cloud, "cloud", "", "`name` of the cloud that provides a new pool's machines")
 	flags.StringVar(&wish.Template, "template", "", "`name` of their template")
 	flags.StringSliceVar(&wish.Pools, "pools", nil, "`names` of the pools that a new pool's workers work for")
-	cobra.CheckErr(cmd.MarkFlagRequired("server"))
-	return cmd
+	return cli.WithServer(cli.WithOutput(cmd))
 }
 
 func newGrowthClient(server string) (*growth.Client, error) {
@@ -61,13 +52,13 @@ func newGrowthClient(server string) (*growth.Client, error) {
 }
 
 // listWorkerPools shows all pools if there are no names.
-func listWorkerPools(ctx context.Context, client *growth.Client, names []string, output string, out io.Writer) error {
+func listWorkerPools(ctx context.Context, client *growth.Client, names []string, asJSON bool, out io.Writer) error {
 	pools, err := client.Pools(ctx)
 	if err != nil {
 		return err
 	}
 	pools = slices.DeleteFunc(pools, func(p growth.Pool) bool { return len(names) > 0 && !slices.Contains(names, p.Name) })
-	if output == "json" {
+	if asJSON {
 		return json.NewEncoder(out).Encode(map[string]any{"pools": pools})
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)

@@ -95,7 +95,7 @@ func (s *server) apiOptions() apiserver.Options {
 			return s.temporal.workflowURL(workflows.ChildID(activities.Identify(o), of.Node, of.Number))
 		}},
 		Observe: s.telemetry.middleware(),
-		Parts:   slices.Concat(s.healthRoutes(), s.poolRoutes(), s.restoreRoutes(), s.growthRoutes(desk),
+		Parts: slices.Concat(s.healthRoutes(), s.poolRoutes(), s.restoreRoutes(), s.growthRoutes(desk),
 			s.driftRoutes(desk), s.auditRoutes(), s.adoptionRoutes(desk), s.consoleRoutes()),
 	}
 }

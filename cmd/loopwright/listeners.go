@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/config"
 )
 
@@ -62,12 +63,14 @@ type binder struct{ problems []error }
 
 func (b *binder) bind(ctx context.Context, flag, address string) net.Listener {
 	if address == "" {
-		b.problems = append(b.problems, fmt.Errorf("%s %s: it is empty", flag, needsAddress))
+		b.problems = append(b.problems, cli.Usagef("%s %s: it is empty", flag, needsAddress))
 		return nil
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		b.problems = append(b.problems, fmt.Errorf("%s is already in use: stop what is there, or choose another address with %s", address, flag))
+	} else if _, malformed := errors.AsType[*net.AddrError](err); malformed {
+		b.problems = append(b.problems, cli.Usagef("%s %s: %w", flag, needsAddress, err))
 	} else if err != nil {
 		b.problems = append(b.problems, fmt.Errorf("%s %s: %w", flag, needsAddress, err))
 	}

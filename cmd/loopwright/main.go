@@ -3,14 +3,13 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/version"
 )
 
@@ -19,28 +18,28 @@ func main() {
 	// The first signal asks for an orderly end. A second ends the process, which is also safe.
 	context.AfterFunc(ctx, stop)
 
+	os.Exit(cli.Run(ctx, rootCommand()))
+}
+
+func rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false // the help lists commands in the order that they are needed
 	root := &cobra.Command{
-		Use:           "loopwright",
-		Short:         "Install and uninstall DCAE components from their blueprints, durably",
-		Example:       "  loopwright demo",
-		Version:       version.Current().Version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:     "loopwright",
+		Short:   "Install, change and uninstall DCAE components from their blueprints, durably",
+		Example: "  loopwright demo\n  loopwright install tca.yaml --input replicas=2\n  loopwright deployments list",
+		Version: version.Current().Version,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
 	addGroup(root, "Run", demoCommand(), serveCommand(), workerCommand())
 	addGroup(root, "Check blueprints", validateCommand(), planCommand())
-	addGroup(root, "Operate", authCommand(), cloudCommand(), healthCommand(), replayCommand(),
+	addGroup(root, "Change deployments", cli.Changes()...)
+	addGroup(root, "Inspect deployments", cli.Views()...)
+	addGroup(root, "Follow and steer operations", cli.Operations()...)
+	addGroup(root, "Manage what deployments use", cli.Resources(
+		cloudValidateCommand(), cloudImportCommand(), cloudBootstrapCommand(), cloudWorkersCommand(), cloudTeardownCommand())...)
+	addGroup(root, "Look after the installation", healthCommand(), authCommand(), replayCommand(),
 		backupCommand(), restoreCommand(), holdSweepsCommand(), moveCommand())
 	root.AddCommand(versionCommand(), sampleTCACommand(), sampleMuxCommand(), localMachineCommand())
-	if err := root.ExecuteContext(ctx); err != nil {
-		if !errors.Is(err, errReported) {
-			fmt.Fprintln(os.Stderr, "loopwright:", err)
-		}
-		os.Exit(1)
-	}
+	return root
 }
 
 // addGroup adds commands under one heading of the help.

@@ -2,21 +2,17 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/preview"
 )
 
 func planCommand() *cobra.Command {
-	var (
-		flags  previewFlags
-		output string
-	)
+	var flags previewFlags
 	cmd := &cobra.Command{
 		Use:   "plan FILE",
 		Short: "Show what installing a blueprint would do",
@@ -27,21 +23,17 @@ func planCommand() *cobra.Command {
 			"  loopwright plan customer.csar --server http://127.0.0.1:8080",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files) != 1 {
-				return errors.New("name one blueprint file, or - for standard input; see loopwright plan --help")
-			}
-			if output != "text" && output != "json" {
-				return fmt.Errorf("--output must be text or json, not %q", output)
+				return cli.Usagef("name one blueprint file, or - for standard input")
 			}
 			shown, err := planFile(cmd, &flags, files[0])
 			if err != nil {
 				return err
 			}
-			return printPlan(cmd, shown, output == "json")
+			return printPlan(cmd, shown, cli.WantsJSON(cmd))
 		},
 	}
 	flags.addTo(cmd)
-	cmd.Flags().StringVarP(&output, "output", "o", "text", "`format`: text or json")
-	return cmd
+	return cli.WithOutput(cmd)
 }
 
 func planFile(cmd *cobra.Command, flags *previewFlags, file string) (preview.Plan, error) {
@@ -49,7 +41,7 @@ func planFile(cmd *cobra.Command, flags *previewFlags, file string) (preview.Pla
 	if err != nil {
 		return preview.Plan{}, err
 	}
-	source, err := openSource(cmd, file)
+	source, err := cli.OpenSource(cmd, file)
 	if err != nil {
 		return preview.Plan{}, err
 	}
@@ -65,9 +57,9 @@ func printPlan(cmd *cobra.Command, shown preview.Plan, asJSON bool) error {
 		encoder.SetEscapeHTML(false) // <<topic>> templates stay readable
 		return encoder.Encode(shown)
 	}
-	defer report(cmd, shown.Verdict) // after the plan, where it is seen
+	defer cli.Report(cmd, shown.Verdict) // after the plan, where it is seen
 	if !shown.Valid {
-		return errReported
+		return cli.ErrReported
 	}
 	_, err := io.WriteString(cmd.OutOrStdout(), shown.Text())
 	return err

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopwright/loopwright/internal/apiclient"
 	"github.com/loopwright/loopwright/internal/blueprint"
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/preview"
 	"github.com/loopwright/loopwright/internal/servicetypes"
 )
@@ -40,22 +41,21 @@ func (f *previewFlags) addTo(cmd *cobra.Command) {
 func (f *previewFlags) load(cmd *cobra.Command, files []string) (previewer, *blueprint.Inputs, error) {
 	// There is nothing to clean up, and a read of standard input would outlast a cancelled context.
 	signal.Reset(os.Interrupt, syscall.SIGTERM)
-	all := slices.Concat(files, []string{f.inputs})
-	if first := slices.Index(all, standardInput); first >= 0 && slices.Contains(all[first+1:], standardInput) {
-		return nil, nil, errors.New("standard input can be read only once: give - for one file at most")
+	if err := cli.CheckFiles(append([]string{f.inputs}, files...)); err != nil {
+		return nil, nil, err
 	}
 	site, err := f.site()
 	if err != nil || f.inputs == "" {
 		return site, nil, err
 	}
-	name, source, err := readFile(cmd, f.inputs, blueprint.MaxBytes)
+	name, source, err := cli.ReadFile(cmd, f.inputs, blueprint.MaxBytes)
 	if err != nil {
 		return site, nil, err
 	}
 	inputs, warnings, err := blueprint.ParseInputs(name, source)
 	if problems, found := errors.AsType[blueprint.Problems](err); found {
-		report(cmd, preview.Verdict{Problems: problems, Warnings: warnings})
-		return site, nil, errReported
+		cli.Report(cmd, preview.Verdict{Problems: problems, Warnings: warnings})
+		return site, nil, cli.ErrReported
 	}
 	f.warnings = warnings
 	return site, &inputs, err
@@ -64,9 +64,10 @@ func (f *previewFlags) load(cmd *cobra.Command, files []string) (previewer, *blu
 func (f *previewFlags) site() (previewer, error) {
 	if f.server != "" {
 		if f.config != "" || f.catalog != "" {
-			return nil, errors.New("a server has its own configuration and catalogue: give --server without --config and --catalog")
+			return nil, cli.Usagef("a server has its own configuration and catalogue: give --server without --config and --catalog")
 		}
-		return preview.NewServer(f.server)
+		client, err := apiclient.Connect(f.server)
+		return preview.Server{Client: client}, err
 	}
 	site, err := offlineSite(f.config)
 	if err != nil || f.catalog == "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/replay"
 	"github.com/loopwright/loopwright/internal/text"
 )
@@ -34,7 +35,7 @@ func replayCommand() *cobra.Command {
 				return live.replay(cmd.Context(), checker, tally)
 			}
 			cmd.Flags().Visit(func(flag *pflag.Flag) {
-				err = fmt.Errorf("--%s is for a live namespace: give that or a folder, not both", flag.Name)
+				err = cli.Usagef("--%s is for a live namespace: give that or a folder, not both", flag.Name)
 			})
 			if err != nil {
 				return err
@@ -87,7 +88,7 @@ func (t *replayTally) conclude(ifNothing error) error {
 	}
 	fmt.Fprintf(t.out, "%d replayed, %d failed\n", t.passed, t.failed)
 	if t.failed > 0 {
-		return errReported
+		return cli.ErrReported
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.temporal.io/sdk/client"
 
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/config"
 	"github.com/loopwright/loopwright/internal/namespace"
 	"github.com/loopwright/loopwright/internal/replay"
@@ -92,7 +93,7 @@ func (f *replayFlags) settings() (config.Temporal, error) {
 		}
 	}
 	if !config.IsHostPort(settings.Address) {
-		return settings, errors.New("--address must be a host and port, such as temporal:7233")
+		return settings, cli.Usagef("--address must be a host and port, such as temporal:7233")
 	}
 	return settings, nil
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/loopwright/loopwright/apiserver/health"
 	"github.com/loopwright/loopwright/internal/apiclient"
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/text"
 )
 
@@ -44,24 +45,26 @@ func (s *server) monitor() *health.Monitor {
 }
 
 func healthCommand() *cobra.Command {
-	var (
-		server  string
-		timeout time.Duration
-	)
+	var timeout time.Duration
 	cmd := &cobra.Command{
 		Use:     "health",
 		Short:   "Exit with 0 if a server or a worker is ready, and name what is failing",
+		Long:    "Exit with 0 if a server or a worker is ready, and name what is failing. For a worker, --server is the URL of its --listen.",
 		Example: "  loopwright health --server http://127.0.0.1:8080",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, cancel := context.WithTimeout(cmd.Context(), timeout)
 			defer cancel()
-			answer, err := askReadiness(ctx, server)
+			answer, err := askReadiness(ctx, cli.Server(cmd))
+			if err == nil && cli.WantsJSON(cmd) {
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(answer)
+			}
 			switch {
 			case err != nil:
 				return err
 			case len(answer.Failing) > 0:
 				return fmt.Errorf("not ready: failing: %s; the server's log has the cause", dependencyNames(answer.Failing))
+			case cli.WantsJSON(cmd):
 			case len(answer.Degraded) > 0:
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), "ready, but degraded:", dependencyNames(answer.Degraded))
 			default:
@@ -70,9 +73,8 @@ func healthCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&server, "server", "http://127.0.0.1:8080", "`URL` of the server, or of a worker's --listen")
 	cmd.Flags().DurationVar(&timeout, "timeout", 5*time.Second, "how long to wait for the answer")
-	return cmd
+	return cli.WithServer(cli.WithOutput(cmd))
 }
 
 func dependencyNames(names []string) string { return text.OneLine(strings.Join(names, ", "), 200) }
@@ -81,7 +83,7 @@ func askReadiness(ctx context.Context, server string) (answer health.Answer, err
 	const maxAnswerBytes = 64 << 10
 	base, err := url.Parse(server)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return answer, errors.New("--server must be a URL such as http://127.0.0.1:8080")
+		return answer, apiclient.ErrNoURL
 	}
 	client, err := apiclient.New()
 	if err != nil {

@@ -1,17 +1,14 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/loopwright/loopwright/internal/blueprint"
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/preview"
 )
-
-// errReported ends a command that has already said what is wrong.
-var errReported = errors.New("there are problems")
 
 func validateCommand() *cobra.Command {
 	var flags previewFlags
@@ -24,16 +21,16 @@ func validateCommand() *cobra.Command {
 			"  loopwright validate customer.csar --catalog types/",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files) == 0 {
-				return errors.New("name a blueprint file, or - for standard input; see loopwright validate --help")
+				return cli.Usagef("name a blueprint file, or - for standard input")
 			}
 			site, inputs, err := flags.load(cmd, files)
 			if err != nil {
 				return err
 			}
-			report(cmd, preview.Verdict{Warnings: flags.warnings})
+			cli.Report(cmd, preview.Verdict{Warnings: flags.warnings})
 			for _, file := range files {
 				if failure := validateFile(cmd, site, file, inputs); failure != nil {
-					err = errReported
+					err = cli.ErrReported
 				}
 			}
 			return err
@@ -46,7 +43,7 @@ func validateCommand() *cobra.Command {
 // validateFile reports whatever goes wrong, so that one file does not keep the next from being checked.
 func validateFile(cmd *cobra.Command, site previewer, file string, inputs *blueprint.Inputs) error {
 	var verdict preview.Verdict
-	source, err := openSource(cmd, file)
+	source, err := cli.OpenSource(cmd, file)
 	if err == nil {
 		verdict, err = site.Validate(cmd.Context(), preview.Request{Source: source, Inputs: inputs})
 	}
@@ -54,20 +51,9 @@ func validateFile(cmd *cobra.Command, site previewer, file string, inputs *bluep
 		cmd.PrintErrln("loopwright:", err)
 		return err
 	}
-	if report(cmd, verdict); !verdict.Valid {
-		return errReported
+	if cli.Report(cmd, verdict); !verdict.Valid {
+		return cli.ErrReported
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), source.File, " is valid\n", verdict.AllotmentsText())
 	return err
-}
-
-// report puts the problems last, where they are seen.
-func report(cmd *cobra.Command, verdict preview.Verdict) {
-	for _, warning := range verdict.Warnings {
-		warning.Message = "warning: " + warning.Message
-		cmd.PrintErrln(warning)
-	}
-	for _, problem := range verdict.Problems {
-		cmd.PrintErrln(problem)
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/database"
 	"github.com/loopwright/loopwright/internal/version"
 )
@@ -22,11 +23,11 @@ type buildFacts struct {
 }
 
 func versionCommand() *cobra.Command {
-	var output string
 	cmd := &cobra.Command{
-		Use:   "version",
-		Short: "Say which build this is",
-		Args:  cobra.NoArgs,
+		Use:     "version",
+		Short:   "Say which build this is",
+		Example: "  loopwright version --output json",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			schema, err := database.SchemaVersion()
 			if err != nil {
@@ -37,18 +38,14 @@ func versionCommand() *cobra.Command {
 				Version: build.Version, Commit: build.Commit, Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 				Embedded: hasEmbeddedTemporal, SchemaVersion: schema,
 			}
-			switch output {
-			case "json":
+			if cli.WantsJSON(cmd) {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(facts)
-			case "text":
-				_, err := fmt.Fprint(cmd.OutOrStdout(), facts)
-				return err
 			}
-			return fmt.Errorf("--output must be text or json, not %q", output)
+			_, err = fmt.Fprint(cmd.OutOrStdout(), facts)
+			return err
 		},
 	}
-	cmd.Flags().StringVarP(&output, "output", "o", "text", "`format`: text or json")
-	return cmd
+	return cli.WithOutput(cmd)
 }
 
 func (f buildFacts) String() string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopwright/loopwright/internal/cli"
 	"github.com/loopwright/loopwright/internal/config"
 )
 
@@ -89,7 +90,7 @@ func (f *serverFlags) addPoolsTo(cmd *cobra.Command, usage string) {
 
 func (f *serverFlags) checkPools(cmd *cobra.Command, settings config.Config) error {
 	if len(f.identity) > maxIdentityBytes || strings.ContainsFunc(f.identity, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }) {
-		return fmt.Errorf("--identity must be printable text of at most %d bytes", maxIdentityBytes)
+		return cli.Usagef("--identity must be printable text of at most %d bytes", maxIdentityBytes)
 	}
 	for i, pool := range f.pools {
 		f.pools[i] = strings.TrimSpace(pool)
@@ -99,10 +100,10 @@ func (f *serverFlags) checkPools(cmd *cobra.Command, settings config.Config) err
 	}
 	known := settings.Pools()
 	if cmd.Flags().Changed("pools") && len(f.pools) == 0 {
-		return fmt.Errorf("--pools is empty; the pools are %s", strings.Join(known, ", "))
+		return cli.Usagef("--pools is empty; the pools are %s", strings.Join(known, ", "))
 	}
 	if unknown := slices.DeleteFunc(slices.Clone(f.pools), func(pool string) bool { return slices.Contains(known, pool) }); len(unknown) > 0 {
-		return fmt.Errorf("--pools: this configuration has no pool %q; its pools are %s", strings.Join(unknown, ", "), strings.Join(known, ", "))
+		return cli.Usagef("--pools: this configuration has no pool %q; its pools are %s", strings.Join(unknown, ", "), strings.Join(known, ", "))
 	}
 	return nil
 }

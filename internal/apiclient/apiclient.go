@@ -1,10 +1,11 @@
-// Package apiclient gives commands what they need to call a Loopwright server: the bearer token
-// in LOOPWRIGHT_TOKEN, and the authorities in LOOPWRIGHT_CA_FILE in place of the system's.
+// Package apiclient gives commands what they need to call a Loopwright server: the bearer token in LOOPWRIGHT_TOKEN
+// or the login in LOOPWRIGHT_USER and LOOPWRIGHT_PASSWORD, and the authorities in LOOPWRIGHT_CA_FILE in place of the system's.
 package apiclient
 
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"os"
@@ -15,8 +16,10 @@ import (
 )
 
 const (
-	tokenVariable = "LOOPWRIGHT_TOKEN"
-	caVariable    = "LOOPWRIGHT_CA_FILE"
+	tokenVariable    = "LOOPWRIGHT_TOKEN"
+	caVariable       = "LOOPWRIGHT_CA_FILE"
+	userVariable     = "LOOPWRIGHT_USER"
+	passwordVariable = "LOOPWRIGHT_PASSWORD"
 )
 
 // Access is what the environment says. A member is zero if its variable is unset.
@@ -34,6 +37,11 @@ func FromEnvironment() (access Access, err error) {
 	} else if token != "" {
 		access.Authorization = "Bearer " + token
 	}
+	if user := os.Getenv(userVariable); user != "" && token != "" {
+		return access, fmt.Errorf("%s and %s are both set: unset one", tokenVariable, userVariable)
+	} else if user != "" {
+		access.Authorization = basic(user, os.Getenv(passwordVariable))
+	}
 	if file := os.Getenv(caVariable); file != "" {
 		content, err := os.ReadFile(file)
 		if err != nil {
@@ -47,6 +55,10 @@ func FromEnvironment() (access Access, err error) {
 	return access, nil
 }
 
+func basic(user, password string) string {
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))
+}
+
 // New returns a client with the environment's Access. A redirect is returned,
 // not followed. The client has no timeout: use a context.
 func New() (*http.Client, error) {
@@ -54,12 +66,16 @@ func New() (*http.Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	return access.client(), nil
+}
+
+func (a Access) client() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.TLSClientConfig = access.TLS
+	transport.TLSClientConfig = a.TLS
 	return &http.Client{
-		Transport:     authorizing{access.Authorization, transport},
+		Transport:     authorizing{a.Authorization, transport},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}, nil
+	}
 }
 
 type authorizing struct {

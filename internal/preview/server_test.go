@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/loopwright/loopwright/internal/apiclient"
 	"github.com/loopwright/loopwright/internal/blueprint"
 	"github.com/loopwright/loopwright/internal/preview"
 )
@@ -27,9 +28,9 @@ func serverThatSays(t *testing.T, status int, reply string) (preview.Server, <-c
 		_, _ = io.WriteString(w, reply)
 	}))
 	t.Cleanup(listener.Close)
-	server, err := preview.NewServer(listener.URL)
+	client, err := apiclient.Connect(listener.URL)
 	require.NoError(t, err)
-	return server, bodies
+	return preview.Server{Client: client}, bodies
 }
 
 func TestAServerIsSentOnlyTheFilesThatAreRead(t *testing.T) {
@@ -62,12 +63,13 @@ func TestOnlyAVerdictCountsAsAServersAnswer(t *testing.T) {
 	}{
 		{http.StatusOK, "<html>", "is not Loopwright's API"},
 		{http.StatusOK, "{}", "is not Loopwright's API"},
-		{http.StatusBadGateway, "Inventory is down", "answered 502 Bad Gateway: Inventory is down"},
+		{http.StatusBadGateway, `{"message": "Inventory is down"}`, "Inventory is down"},
+		{http.StatusNotFound, "no such page", "answered 404 Not Found: no such page"},
 	} {
 		server, _ := serverThatSays(t, test.status, test.reply)
 		_, err := server.Plan(t.Context(), request(t, header, ""))
 		assert.ErrorContains(t, err, test.want)
 	}
-	_, err := preview.NewServer("127.0.0.1:8080")
+	_, err := apiclient.Connect("127.0.0.1:8080")
 	assert.ErrorContains(t, err, "must be given as a URL")
 }

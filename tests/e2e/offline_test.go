@@ -68,11 +68,14 @@ func TestOfflineValidate(t *testing.T) {
 		"good.yaml --inputs inputs.yaml": `inputs.yaml:1:1: input "imaeg" is not declared by the blueprint (did you mean "image"?)`,
 		"good.yaml --config site.yaml":   "nothing here can run image test/tca:1",
 		"/dev/zero":                      "/dev/zero:1:1: the file is larger than the limit of 2 MiB",
-		"- --inputs -":                   "only once",
-		"":                               "name a blueprint file",
 	} {
 		got := d.run("", strings.Fields("validate "+args)...)
 		assert.Equal(t, 1, got.status, args)
+		assert.Contains(t, got.stderr, want)
+	}
+	for args, want := range map[string]string{"- --inputs -": "only once", "": "name a blueprint file"} {
+		got := d.run("", strings.Fields("validate "+args)...)
+		assert.Equal(t, 2, got.status, args)
 		assert.Contains(t, got.stderr, want)
 	}
 }

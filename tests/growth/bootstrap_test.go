@@ -28,7 +28,7 @@ func TestAControllersLife(t *testing.T) {
 		digest, l.template(0, 2, fmt.Sprintf("upload: %q", upload), `env: {GREETING: "${PLANTED}"}`, "install: [{path: setup.sh}]")))
 
 	s.bootstrap("small").until("the program is on its way", func() bool { return l.has(0, "loopwright/controller/.upload-*") }).signal(os.Kill)
-	s.bootstrap("small").says("Start controller").signal(os.Interrupt).exits(1, "run the same command again")
+	s.bootstrap("small").says("Start controller").signal(os.Interrupt).exits(130, "run the same command again")
 	said := s.bootstrap("small").exits(0, s.url, s.file("credentials/cacert.pem"), s.file("credentials/admin.token"), "will not come back after a crash")
 	assert.Equal(t, 1, strings.Count(said, "asks cloud lab"), "machines asked for")
 	l.isClean(1, 2)

@@ -91,9 +91,9 @@ func awaitWaiting(t *testing.T, api *harness.Node, o harness.Operation, pool str
 	})
 }
 
-func refused(t *testing.T, n *harness.Node, cause string) {
+func refused(t *testing.T, n *harness.Node, code int, cause string) {
 	t.Helper()
 	n.Launch()
-	require.Equal(t, 1, n.Wait())
+	require.Equal(t, code, n.Wait())
 	require.Regexp(t, cause, n.Output())
 }

@@ -51,7 +51,7 @@ func (g ground) sitesKeepTheirCredentials(t *testing.T) {
 	api := cluster.AddAPI()
 	cluster.AddWorker("--pools", "workflows,policy,services")
 	for pool, missing := range map[string]string{"runtime:edge": "kubeconfig", "runtime:farm": "absent/cert", "ssh:lab": "absent/id"} {
-		refused(t, cluster.NewWorker("--pools", pool), missing+".*works for pool "+pool)
+		refused(t, cluster.NewWorker("--pools", pool), 1, missing+".*works for pool "+pool)
 	}
 
 	onMachine := api.Install("machine", api.RegisterType(machineBlueprint), nil)

@@ -38,7 +38,7 @@ func (g ground) waitingAndOverload(t *testing.T) {
 	// With one place in the pool, an uninstall's wait for its install must not keep that from undoing itself.
 	cluster := g.cluster(t, config+"workers: {max_pending_operations: 2, pools: {workflows: {concurrency: 1}}}")
 	api := cluster.AddAPI()
-	refused(t, cluster.NewWorker("--pools", "ssh,runtime:mars"), `no pool "runtime:mars"; its pools are machines, policy, runtime,`)
+	refused(t, cluster.NewWorker("--pools", "ssh,runtime:mars"), 2, `no pool "runtime:mars"; its pools are machines, policy, runtime,`)
 	typeID := api.RegisterType(blueprint)
 	first := api.Install("first", typeID, nil, "X-ONAP-RequestID", "one")
 

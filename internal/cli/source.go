@@ -1,21 +1,32 @@
-package main
+package cli
 
 import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/loopwright/loopwright/internal/blueprint"
 	"github.com/loopwright/loopwright/internal/catalog"
+	"github.com/loopwright/loopwright/internal/preview"
 )
 
+// standardInput is its name where a file is asked for.
 const standardInput = "-"
 
-// openSource takes YAML, a CSAR or an unpacked CSAR. The folder that it opens stays open until the command ends.
-func openSource(cmd *cobra.Command, path string) (source blueprint.Source, err error) {
+// CheckFiles refuses files that cannot all be read by one command.
+func CheckFiles(paths []string) error {
+	if first := slices.Index(paths, standardInput); first >= 0 && slices.Contains(paths[first+1:], standardInput) {
+		return Usagef("standard input can be read only once: give - for one file at most")
+	}
+	return nil
+}
+
+// OpenSource takes YAML, a CSAR or an unpacked CSAR. The folder that it opens stays open until the command ends.
+func OpenSource(cmd *cobra.Command, path string) (source blueprint.Source, err error) {
 	if info, err := os.Stat(path); path != standardInput && err == nil && info.IsDir() {
 		root, err := os.OpenRoot(path)
 		if err != nil {
@@ -23,7 +34,7 @@ func openSource(cmd *cobra.Command, path string) (source blueprint.Source, err e
 		}
 		return blueprint.Source{File: filepath.Clean(path), Folder: root.FS()}, nil
 	}
-	if source.File, source.Content, err = readFile(cmd, path, catalog.MaxTypeBytes); err != nil {
+	if source.File, source.Content, err = ReadFile(cmd, path, catalog.MaxTypeBytes); err != nil {
 		return source, err
 	}
 	folder, within := importRoot(path)
@@ -58,8 +69,8 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-// readFile stops one byte past the limit, which is enough for the compiler to refuse the file.
-func readFile(cmd *cobra.Command, path string, limit int64) (name string, content []byte, err error) {
+// ReadFile stops one byte past the limit, which is enough for the compiler to refuse the file.
+func ReadFile(cmd *cobra.Command, path string, limit int64) (name string, content []byte, err error) {
 	name, reader := "<stdin>", cmd.InOrStdin()
 	if path != standardInput {
 		file, err := os.Open(path)
@@ -71,4 +82,16 @@ func readFile(cmd *cobra.Command, path string, limit int64) (name string, conten
 	}
 	content, err = io.ReadAll(io.LimitReader(reader, limit+1))
 	return name, content, err
+}
+
+// Report prints a verdict on standard error, with the problems last, where they are seen.
+func Report(cmd *cobra.Command, verdict preview.Verdict) {
+	log := harmless{cmd.ErrOrStderr()}
+	for _, warning := range verdict.Warnings {
+		warning.Message = "warning: " + warning.Message
+		log.printf("%s\n", warning)
+	}
+	for _, problem := range verdict.Problems {
+		log.printf("%s\n", problem)
+	}
 }
