@@ -78,11 +78,11 @@ func (s *surveyor) compareConfiguration(c nodes.Component, keys kv.Snapshot) (di
 			text.OneLine(s.secrets.Masked(strings.Join(places, ", ")), maxMessageRunes), untilHealed))
 	}
 	if bytes.Contains(c.Config, []byte(unforeseen)) {
-		differences = append(differences, "part of its configuration is known only during the adoption, and was not compared; if that differs or is a password, "+untilHealed+" rewrites it")
+		differences = append(differences, "part of its configuration is known only during the adoption, and was not compared; if that differs, "+untilHealed+" rewrites it")
 	}
 	sealed := s.site.Secrets.SealJSON(secrets.ComponentScope(c.Name), c.Config, &s.secrets)
 	if !bytes.Equal(sealed, c.Config) || bytes.Contains(extraIn(keys, "dmaap"), []byte(`"password"`)) {
-		differences = append(differences, "its keys hold secrets in clear; "+untilHealed+" seals them, after which only Loopwright's config binding can serve it")
+		differences = append(differences, "its keys hold secrets in clear; the next update of the node seals them, after which only Loopwright's config binding can serve it")
 	}
 	return differences
 }

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/loopwright/loopwright/drivers/drift"
 	"github.com/loopwright/loopwright/drivers/inventory"
 	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/runtime"
@@ -29,7 +31,8 @@ func (s *step) adoptRegistration(ctx context.Context) error {
 	registration := s.registrationAs(d.ServiceTypeID)
 	// Once it is marked, the row no longer shows that it was there before.
 	existed, err := once(ctx, s, "found in Inventory", func() (bool, error) {
-		return ask(ctx, s, func(ctx context.Context) (bool, error) { return s.site.Inventory.Taken(ctx, registration) })
+		findings, err := s.inspectRow(ctx, d.ServiceTypeID)
+		return !slices.ContainsFunc(findings, func(f drift.Finding) bool { return f.Problem == drift.Missing }), err
 	})
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -105,12 +106,15 @@ func (s *surveyor) searchCluster(ctx context.Context, cluster runtime.Runtime, p
 	for i, f := range foreign {
 		found[i] = store.Sighting{Node: f.Node, Name: f.Name, Owned: f.OwnerID != "", Objects: f.Objects}
 		if j := slices.IndexFunc(planned, func(node string) bool { return node[:min(len(node), maxLabelBytes)] == f.Node }); j >= 0 {
-			found[i].Node, found[i].Planned, s.names[planned[j]] = planned[j], true, f.Name
+			if c := s.draft(s.nodes[planned[j]], 0).component; c.DNSName == f.Name {
+				found[i].Name = c.Name
+			}
+			found[i].Node, found[i].Planned, s.names[planned[j]] = planned[j], true, found[i].Name
 		}
 	}
 	for i := range found {
 		if found[i].Planned && !found[i].Owned {
-			if found[i].Differences, err = s.compare(ctx, adopter, found[i]); err != nil {
+			if err := s.compare(ctx, adopter, foreign[i], &found[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -118,24 +122,34 @@ func (s *surveyor) searchCluster(ctx context.Context, cluster runtime.Runtime, p
 	return found, nil
 }
 
-func (s *surveyor) compare(ctx context.Context, adopter runtime.Adopter, found store.Sighting) ([]string, error) {
+// compare completes a sighting with how the component differs from the plan.
+func (s *surveyor) compare(ctx context.Context, adopter runtime.Adopter, running runtime.Foreign, found *store.Sighting) error {
 	c, err := s.foresee(ctx, found.Node, found.Name)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	if running.Image != c.Image {
+		found.Differences = append(found.Differences, fmt.Sprintf("it runs the image %s, not the blueprint's %s; that is kept as an override", running.Image, s.secrets.Masked(c.Image)))
+		c.Image, found.Running.Image = running.Image, running.Image
+	}
+	if running.Replicas != c.Replicas && running.Replicas > 0 {
+		found.Differences = append(found.Differences, fmt.Sprintf("its number of replicas is %d, not the blueprint's %d; that is kept as an override", running.Replicas, c.Replicas))
+		c.Replicas, found.Running.Replicas = running.Replicas, running.Replicas
 	}
 	differences, err := adopter.Compare(ctx, c.Component)
+	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Env)), func(name string) bool { return !strings.Contains(c.Env[name], unforeseen) })
+	differences = slices.DeleteFunc(differences, func(line string) bool {
+		return slices.ContainsFunc(unknown, func(name string) bool { return strings.HasPrefix(line, "variable "+name+" has another value") })
+	})
 	for i, difference := range differences {
-		differences[i] = s.secrets.Masked(difference) + "; " + onKubernetesLater
+		differences[i] = s.secrets.Masked(difference) + "; a heal leaves that, and an update that changes the pods, their number or their ports makes that part as the blueprint says"
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-		if strings.Contains(c.Env[name], unforeseen) {
-			differences = append(differences, "the value of "+name+" is known only during the adoption, so it may be listed here and yet be right")
-		}
+	if len(unknown) > 0 {
+		differences = append(differences, "the values of "+strings.Join(unknown, ", ")+" are known only during the adoption, and were not compared")
 	}
-	return differences, err
+	found.Differences = append(found.Differences, differences...)
+	return err
 }
-
-const onKubernetesLater = "that stays until an update changes the node's pods or Services"
 
 // foresee returns a node's component under the name that it was found by, with its run-time functions evaluated as far as they can be.
 func (s *surveyor) foresee(ctx context.Context, nodeName, name string) (nodes.Component, error) {

@@ -51,9 +51,12 @@ type Adopter interface {
 type Foreign struct {
 	// Node and Instance are from its cfynode and cfynodeinstance labels.
 	Node, Instance string
-	// Name is its service component name.
-	Name    string
-	Objects []string
+	// Name is its DNS name if it has one, and else its service component name.
+	Name string
+	// Image and Replicas are what it runs.
+	Image    string
+	Replicas int
+	Objects  []string
 	// OwnerID is set if some Loopwright has adopted it already.
 	OwnerID string
 }

@@ -35,7 +35,7 @@ func (h Handover) prospect(ctx context.Context, order Order) (p prospect, err er
 		return p, err
 	}
 	p.match(found)
-	if err := h.keepNames(&p); err != nil {
+	if err := h.keepAsFound(&p, found); err != nil {
 		return p, err
 	}
 	if err := h.checkFree(ctx, &p); err != nil {
@@ -104,8 +104,8 @@ func (p *prospect) match(found []store.Sighting) {
 	}
 }
 
-// keepNames gives each component the name that it was found under.
-func (h Handover) keepNames(p *prospect) error {
+// keepAsFound gives each component the name, image and replicas that it was found with, so that the record says what runs.
+func (h Handover) keepAsFound(p *prospect, found []store.Sighting) error {
 	d := &p.deployment
 	renamed := func() store.Overrides {
 		overrides := store.Overrides{}
@@ -118,6 +118,12 @@ func (h Handover) keepNames(p *prospect) error {
 		return overrides
 	}
 	d.Overrides = renamed()
+	for _, s := range found {
+		if s.Running != (store.Override{}) {
+			s.Running.Name = d.Overrides[s.Node].Name
+			d.Overrides[s.Node] = s.Running
+		}
+	}
 	if err := applyOverrides(d); err != nil {
 		return err
 	}

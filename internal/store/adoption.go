@@ -47,7 +47,7 @@ type Parting struct {
 	Deployment Deployment
 	// After is the id of the deployment's last operation when its undo log was looked at.
 	After string
-	// Marked are the kinds of resource from which a mark must be taken. The others are just struck.
+	// Marked are the kinds of resource from which a mark must be taken. The others are listed as left in place, so that no audit takes them for leaks.
 	Marked   []string
 	Warnings []string
 	Request  Request
@@ -64,21 +64,21 @@ func (s *Store) AcceptDisown(ctx context.Context, p Parting) (o Operation, err e
 		if err != nil {
 			return err
 		}
+		o, err = enqueue(ctx, q, Operation{DeploymentID: d.ID, Incarnation: d.Incarnation, Kind: Disown, Warnings: p.Warnings, Request: p.Request})
+		if err != nil {
+			return err
+		}
 		for _, r := range all {
 			if slices.Contains(p.Marked, r.Kind) {
 				err = setKind(ctx, q, d.Incarnation, r.Position, MarkKind(r.Kind))
 			} else {
-				_, err = q.ExecContext(ctx, `DELETE FROM resources WHERE incarnation = $1 AND position = $2`, d.Incarnation, r.Position)
+				err = letGo(ctx, q, o, r)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		if err := setState(ctx, q, d.Incarnation, Uninstalling); err != nil {
-			return err
-		}
-		o, err = enqueue(ctx, q, Operation{DeploymentID: d.ID, Incarnation: d.Incarnation, Kind: Disown, Warnings: p.Warnings, Request: p.Request})
-		return err
+		return setState(ctx, q, d.Incarnation, Uninstalling)
 	})
 	return o, err
 }

@@ -30,6 +30,8 @@ type Sighting struct {
 	Owned       bool     `json:"owned"`
 	Objects     []string `json:"objects"`
 	Differences []string `json:"differences"`
+	// Running has the image and the number of replicas where they are not the plan's.
+	Running Override `json:"running"`
 }
 
 // OpenSurvey puts a survey to some pools.

@@ -65,6 +65,14 @@ func TestTheDocumentedRoleIsEnough(t *testing.T) {
 	f.run(c)
 	_, err = f.driver.Execute(f.ctx, c.Owner, f.pods()[0].Name, runtime.Command{Arguments: []string{"true"}})
 	require.NoError(t, err)
+
+	c.Replicas, c.Env["PASSWORD"], c.Ports[0].Container, c.Requests = 2, "hunter3", 8081, unschedulable()
+	f.kubectl("patch", "configmap/app-cacert", "--patch", `{"data": {"cacert.pem": "edited"}}`)
+	assert.Len(t, f.drift(c), 4)
+	f.apply(c)
+	assert.Len(t, f.owned(), 1)
+	require.NoError(t, f.driver.Disown(f.ctx, c.Owner))
+	require.NoError(t, f.driver.Adopt(f.ctx, c))
 	require.NoError(t, f.driver.Remove(f.ctx, c.Owner))
 	assert.Empty(t, f.objects(ownedBy(c)))
 }

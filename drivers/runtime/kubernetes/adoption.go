@@ -3,6 +3,7 @@ package kubernetes
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +17,8 @@ import (
 )
 
 const adoptionKey = "adoption.json"
+
+var errDamaged = errors.New("is damaged")
 
 // adoption records that objects which Loopwright did not make stand for a component. It is what
 // edits are measured against and repaired from. It holds variables, so it is kept in a Secret.
@@ -50,7 +53,7 @@ func (r *Runtime) adoptionOf(ctx context.Context, owner runtime.Owner) (adopted 
 	}
 	adopted = &adoption{}
 	if json.Unmarshal(secret.Data[adoptionKey], adopted) != nil || !adopted.whole() {
-		return nil, fault.Permanentf("%s is damaged; delete it, and the next heal replaces the adopted pods with Loopwright's own", fullName(secret))
+		return nil, fault.Permanentf("%s %w; delete it, and the next heal replaces the adopted pods with Loopwright's own", fullName(secret), errDamaged)
 	}
 	return adopted, nil
 }
@@ -80,6 +83,7 @@ func (s site) adoptedObjects(c runtime.Component, a *adoption) (want objects, fo
 		equality.Semantic.DeepEqual(then.Certificate, want.Certificate)
 
 	a.fit(want, c.Owner)
+	a.keepPassword(want, namesOf(c).storePassword)
 	services := want.Services
 	if sameServices {
 		services = a.Found.Services
@@ -108,6 +112,14 @@ func (a *adoption) fit(ours objects, owner runtime.Owner) {
 		if i := slices.IndexFunc(a.Found.Services, func(found *corev1.Service) bool { return sameRole(found, service) }); i >= 0 {
 			service.Name = a.Found.Services[i].Name
 		}
+	}
+}
+
+// keepPassword carries over the one that the issued stores are locked with. Cloudify's Secret has a generated name.
+func (a *adoption) keepPassword(ours objects, name string) {
+	found := slices.IndexFunc(a.Found.Secrets, func(s *corev1.Secret) bool { return s.Data[passwordKey] != nil })
+	if i := slices.IndexFunc(ours.Secrets, func(s *corev1.Secret) bool { return s.Name == name }); i >= 0 && found >= 0 {
+		ours.Secrets[i].Data[passwordKey] = a.Found.Secrets[found].Data[passwordKey]
 	}
 }
 

@@ -118,7 +118,7 @@ func TestAwaitDoesNotPoll(t *testing.T) {
 	f.start(c)
 	_, err := f.await(driver, c).finish()
 	require.NoError(t, err)
-	assert.EqualValues(t, 5, calls.Load(), "list and watch Deployments and Pods, then read the Service")
+	assert.EqualValues(t, 8, calls.Load(), "look for an adoption, list and watch Deployments, ReplicaSets and Pods, then read the Service")
 }
 
 func TestAwaitNoticesDeletedObjects(t *testing.T) {

@@ -49,6 +49,18 @@ func TestCertManagerCertificate(t *testing.T) {
 
 	assert.Equal(t, "issued|site trust and external trust|"+first+"|"+first+"|", f.shell(
 		`cd /certs; for file in cert.jks trust.jks jks.pass external/truststore.pass; do echo -n "$(cat $file)|"; done; echo -n $DCAE_CA_CERTPATH`))
+
+	assert.Empty(t, f.drift(c), "what cert-manager wrote is no edit")
+	patch("certificate/app-cert", `{"spec": {"commonName": "other.example.org"}}`)
+	assert.Equal(t, []string{"Certificate app-cert edited: commonName differs"}, f.drift(c))
+	f.apply(c)
+	assert.Equal(t, first, password())
+
+	require.NoError(t, f.driver.Disown(f.ctx, c.Owner))
+	assert.Empty(t, f.objectsOf("certificates,secrets", ownedBy(c)))
+	assert.NotContains(t, f.kubectl("get", "certificate/app-cert", "--output=jsonpath={.spec.secretTemplate}"), c.Owner.ID)
+	require.NoError(t, f.driver.Adopt(f.ctx, c))
+	assert.Empty(t, f.drift(c))
 	f.removeAll(c)
 	assert.Empty(t, f.objectsOf("certificates,secrets", ""))
 
@@ -66,7 +78,7 @@ func TestASiteWithoutCertManagerNeedsNoRightToCertificates(t *testing.T) {
 	f := newFixture(t)
 	f.grantDocumentedRole()
 	f.kubectl("patch", "role/loopwright", "--type=json", "--patch",
-		`[{"op": "test", "path": "/rules/8/resources/0", "value": "certificates"}, {"op": "remove", "path": "/rules/8"}]`)
+		`[{"op": "test", "path": "/rules/9/resources/0", "value": "certificates"}, {"op": "remove", "path": "/rules/9"}]`)
 	account := f.accountKubeconfig()
 	issuing := f.newDriver(kubernetes.Options{Kubeconfig: account, AddOns: kubernetes.AddOns{CertManager: &kubernetes.CertManager{}}})
 	c := podless("app")

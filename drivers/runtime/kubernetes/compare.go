@@ -16,8 +16,8 @@ import (
 	"github.com/loopwright/loopwright/internal/text"
 )
 
-// Compare looks at what a blueprint decides. It passes over what Cloudify and
-// Loopwright each do in their own way: add-ons, built-in variables and the timing of checks.
+// Compare looks at what a blueprint decides. It passes over what Cloudify and Loopwright
+// each do in their own way: the settings of add-ons, built-in variables and the timing of checks.
 func (r *Runtime) Compare(ctx context.Context, c runtime.Component) ([]string, error) {
 	if err := combine(r.Check(c)); err != nil {
 		return nil, fault.Permanent(err)
@@ -50,7 +50,18 @@ func (r *Runtime) Compare(ctx context.Context, c runtime.Component) ([]string, e
 	if checkOf(have.LivenessProbe) != checkOf(want.LivenessProbe) {
 		lines = append(lines, "the liveness check is not the blueprint's")
 	}
-	return append(lines, compareEnv(have.Env, c.Env)...), nil
+	return slices.Concat(lines, compareEnv(have.Env, c.Env), unmatchedContainers(spec.Template.Spec, ours, have.Name)), nil
+}
+
+// unmatchedContainers finds the add-ons that pods would lose when they are next replaced.
+func unmatchedContainers(have, want corev1.PodSpec, own string) (lines []string) {
+	wanted := slices.Concat(want.InitContainers, want.Containers)
+	for _, container := range slices.Concat(have.InitContainers, have.Containers) {
+		if container.Name != own && !slices.ContainsFunc(wanted, func(c corev1.Container) bool { return c.Name == container.Name }) {
+			lines = append(lines, "container "+container.Name+" is in the cluster, but not among the add-ons that this site gives the node")
+		}
+	}
+	return lines
 }
 
 // containerNamed falls back on the first container.

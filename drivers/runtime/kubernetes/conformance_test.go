@@ -13,13 +13,20 @@ import (
 
 func TestConformance(t *testing.T) {
 	f := newFixture(t)
-	conformance.Runtime(t, conformance.RuntimeSubject{
+	subject := conformance.RuntimeSubject{
 		New:   func(*testing.T) runtime.Runtime { return f.newDriver(kubernetes.Options{}) },
 		Image: image,
 		Replicas: func(t *testing.T, owner runtime.Owner) int {
 			pods, err := f.Core.Pods(f.namespace).List(t.Context(), metav1.ListOptions{LabelSelector: "loopwright/owner=" + owner.ID})
 			require.NoError(t, err)
 			return len(pods.Items)
+		},
+	}
+	conformance.Runtime(t, subject)
+	conformance.Keeper(t, conformance.KeeperSubject{
+		RuntimeSubject: subject,
+		Destroy: func(t *testing.T, c runtime.Component) {
+			require.NoError(t, f.Apps.Deployments(f.namespace).DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: ownedBy(c)}))
 		},
 	})
 }

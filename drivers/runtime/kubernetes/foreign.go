@@ -36,8 +36,11 @@ func (r *Runtime) Discover(ctx context.Context, deploymentID string) ([]runtime.
 		if err != nil {
 			return nil, err
 		}
-		has := deployment.object.GetLabels()
-		component := runtime.Foreign{Node: has[nodeLabel], Instance: has[instanceLabel], Name: has[appLabel], OwnerID: has[ownerLabel]}
+		has, spec := deployment.object.GetLabels(), found.deployment().Spec
+		component := runtime.Foreign{
+			Node: has[nodeLabel], Instance: has[instanceLabel], Name: has[appLabel], OwnerID: has[ownerLabel],
+			Image: containerNamed(spec.Template.Spec, has[appLabel]).Image, Replicas: int(*spec.Replicas),
+		}
 		for _, l := range found {
 			component.Objects = append(component.Objects, fullName(l.object))
 		}

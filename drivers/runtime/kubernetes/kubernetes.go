@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/dynamic"
 	appsclient "k8s.io/client-go/kubernetes/typed/apps/v1"
+	autoscalingclient "k8s.io/client-go/kubernetes/typed/autoscaling/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	discoveryclient "k8s.io/client-go/kubernetes/typed/discovery/v1"
 	"k8s.io/client-go/rest"
@@ -61,6 +62,7 @@ type Runtime struct {
 	server       string
 	config       *rest.Config
 	apps         appsclient.AppsV1Interface
+	autoscaling  autoscalingclient.AutoscalingV1Interface
 	core         coreclient.CoreV1Interface
 	discovery    discoveryclient.DiscoveryV1Interface
 	certificates untypedClient
@@ -104,17 +106,18 @@ func New(options Options) (*Runtime, error) {
 		return nil, fmt.Errorf("the cluster's credentials: %w", err)
 	}
 	apps, appsErr := appsclient.NewForConfigAndClient(config, client)
+	autoscaling, autoscalingErr := autoscalingclient.NewForConfigAndClient(config, client)
 	core, coreErr := coreclient.NewForConfigAndClient(config, client)
 	discovery, discoveryErr := discoveryclient.NewForConfigAndClient(config, client)
 	untyped, untypedErr := dynamic.NewForConfigAndClient(config, client)
-	if err := errors.Join(appsErr, coreErr, discoveryErr, untypedErr); err != nil {
+	if err := errors.Join(appsErr, autoscalingErr, coreErr, discoveryErr, untypedErr); err != nil {
 		return nil, err
 	}
 	return &Runtime{
 		site:   site,
 		server: strings.TrimSuffix(server.String(), "/"),
 		config: config,
-		apps:   apps, core: core, discovery: discovery,
+		apps:   apps, autoscaling: autoscaling, core: core, discovery: discovery,
 		certificates: untypedClient{untyped.Resource(certificateResource()).Namespace(site.namespace)},
 	}, nil
 }

@@ -29,22 +29,24 @@ type part interface {
 // parts are in the order of creation.
 func (r *Runtime) parts(c runtime.Component, want objects) (parts []part) {
 	for _, configMap := range want.ConfigMaps {
-		parts = append(parts, typedPart[*corev1.ConfigMap]{r.core.ConfigMaps(r.namespace), configMap, correctConfigMap})
+		parts = append(parts, typedPart[*corev1.ConfigMap]{client: r.core.ConfigMaps(r.namespace), want: configMap, correct: correctConfigMap})
 	}
 	for _, secret := range want.Secrets {
 		correct := correctSecret
 		if secret.Name == namesOf(c).storePassword {
 			correct = correctPassword
 		}
-		parts = append(parts, typedPart[*corev1.Secret]{r.core.Secrets(r.namespace), secret, correct})
+		parts = append(parts, typedPart[*corev1.Secret]{client: r.core.Secrets(r.namespace), want: secret, correct: correct})
 	}
 	for _, service := range want.Services {
-		parts = append(parts, typedPart[*corev1.Service]{r.core.Services(r.namespace), service, correctService})
+		parts = append(parts, typedPart[*corev1.Service]{client: r.core.Services(r.namespace), want: service, correct: correctService})
 	}
 	if want.Certificate != nil {
-		parts = append(parts, typedPart[*unstructured.Unstructured]{r.certificates, want.Certificate, correctCertificate})
+		parts = append(parts, typedPart[*unstructured.Unstructured]{client: r.certificates, want: want.Certificate, correct: correctCertificate})
 	}
-	return append(parts, typedPart[*appsv1.Deployment]{r.apps.Deployments(r.namespace), want.Deployment, correctDeployment})
+	return append(parts, typedPart[*appsv1.Deployment]{
+		client: r.apps.Deployments(r.namespace), want: want.Deployment, correct: correctDeployment, yield: r.yieldToAutoscaler,
+	})
 }
 
 type typedPart[T copyable[T]] struct {
@@ -52,6 +54,8 @@ type typedPart[T copyable[T]] struct {
 	want   T
 	// correct overwrites those fields of have that are ours to decide.
 	correct func(have, want T)
+	// yield, if set, takes back corrections to fields that the site has put in other hands.
+	yield func(ctx context.Context, have, corrected T) error
 }
 
 func (p typedPart[T]) wanted() object { return p.want }
@@ -67,9 +71,9 @@ func (p typedPart[T]) apply(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		corrected := p.corrected(have)
-		if len(differences(have, corrected)) == 0 {
-			return nil
+		corrected, err := p.corrected(ctx, have)
+		if err != nil || len(differences(have, corrected)) == 0 {
+			return err
 		}
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
@@ -78,7 +82,15 @@ func (p typedPart[T]) apply(ctx context.Context) error {
 	})
 }
 
-func (p typedPart[T]) inspect(ctx context.Context) (drift.Problem, string, error) {
+func (p typedPart[T]) inspect(ctx context.Context) (problem drift.Problem, detail string, err error) {
+	err = despiteConflicts(func() error {
+		problem, detail, err = p.inspectOnce(ctx)
+		return err
+	})
+	return problem, detail, err
+}
+
+func (p typedPart[T]) inspectOnce(ctx context.Context) (drift.Problem, string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	have, err := p.client.Get(ctx, p.want.GetName(), metav1.GetOptions{})
@@ -93,13 +105,19 @@ func (p typedPart[T]) inspect(ctx context.Context) (drift.Problem, string, error
 	if holder := otherHolder(have, p.want.GetLabels()); holder != "" {
 		return drift.Missing, "the object that has its name " + holder, nil
 	}
-	corrected := p.corrected(have)
+	corrected, err := p.corrected(ctx, have)
+	if err != nil {
+		return "", "", err
+	}
 	found := differences(have, corrected)
 	if len(found) == 0 {
 		return "", "", nil
 	}
 	// Only the cluster knows what its admission rules, or a newer version's defaults, would put back.
-	if admitted, err := p.client.Update(ctx, corrected, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}}); err == nil {
+	admitted, err := p.client.Update(ctx, corrected, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}})
+	if apierrors.IsConflict(err) {
+		return "", "", explain("compare "+describe(have), err)
+	} else if err == nil {
 		if found = differences(have, admitted); len(found) == 0 {
 			return "", "", nil
 		}
@@ -107,11 +125,14 @@ func (p typedPart[T]) inspect(ctx context.Context) (drift.Problem, string, error
 	return drift.Edited, inBrief(found), nil
 }
 
-func (p typedPart[T]) corrected(have T) T {
+func (p typedPart[T]) corrected(ctx context.Context, have T) (T, error) {
 	corrected := have.DeepCopy()
 	correctMeta(corrected, p.want)
 	p.correct(corrected, p.want.DeepCopy())
-	return corrected
+	if p.yield == nil {
+		return corrected, nil
+	}
+	return corrected, p.yield(ctx, have, corrected)
 }
 
 // despiteConflicts repeats a read and a write while others, such as a controller writing a status, get in between.

@@ -18,10 +18,12 @@ import (
 // Remove deletes the record of an adoption last, since only that leads to the adopted pods.
 func (r *Runtime) Remove(ctx context.Context, owner runtime.Owner) error {
 	adopted, err := r.adoptionOf(ctx, owner)
-	if err != nil {
+	// Without the record, adopted pods still go with their Deployment.
+	damaged := errors.Is(err, errDamaged)
+	if err != nil && !damaged {
 		return err
 	}
-	if err := removeAll(ctx, r.kindsOf(owner, adopted).all()); err != nil || adopted == nil {
+	if err := removeAll(ctx, r.kindsOf(owner, adopted).all()); err != nil || adopted == nil && !damaged {
 		return err
 	}
 	return removeAll(ctx, []kind{r.adoptionKind(owner)})

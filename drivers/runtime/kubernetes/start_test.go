@@ -91,10 +91,10 @@ func TestServerTroubleIsPassing(t *testing.T) {
 	c := component("app")
 	for _, status := range []int{http.StatusTooManyRequests, 500, 502, 503, 504} {
 		driver := against(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })
-		assertPassing(t, driver.Start(t.Context(), c), "read ConfigMap app-cacert")
-		assertPassing(t, driver.Remove(t.Context(), c.Owner), "list Deployments")
+		assertPassing(t, driver.Start(t.Context(), c), "read Secret adoption-")
+		assertPassing(t, driver.Remove(t.Context(), c.Owner), "read Secret adoption-")
 		_, err := driver.Await(t.Context(), c, nil)
-		assertPassing(t, err, "list Deployments")
+		assertPassing(t, err, "read Secret adoption-")
 	}
 }
 

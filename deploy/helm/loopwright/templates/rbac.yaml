@@ -24,6 +24,7 @@ metadata:
 rules:
   - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, update, patch, delete]}
   - {apiGroups: [apps], resources: [replicasets], verbs: [list, watch, delete]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, delete]}
   - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}
   - {apiGroups: [""], resources: [services, configmaps, secrets], verbs: [get, list, watch, create, update, patch, delete]}
