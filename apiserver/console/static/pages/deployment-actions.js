@@ -19,7 +19,7 @@ const FINAL = ['uninstall', 'cleanup', 'abandon', 'disown', 'scale-in', 'retire'
 export const actions = (d, running, tasks) => [
   running && !running.cause && !FINAL.includes(running.kind) && tasks.button(`Cancel ${running.kind}`, '', () => cancel(running)),
   d.state === 'installed' && !running && tasks.button('Heal', '', () => heal(d)),
-  d.state !== 'uninstalling' && tasks.button('Uninstall', 'danger', () => uninstall(d)),
+  d.state !== 'uninstalling' && running?.kind !== 'adopt' && tasks.button('Uninstall', 'danger', () => uninstall(d)),
 ];
 
 /** @param {Operation} operation @returns {Promise<void>} */

@@ -31,7 +31,7 @@ export function deployment(screen, id) {
       h('a', { href: address(['deployments', id], { tab: name }), 'aria-current': current && 'page' }, capital(name || 'overview'));
     return [
       heading(id, {
-        parent, actions: screen.may('operator') && actions(d, running, tasks),
+        parent, actions: screen.may(id.includes('@') ? 'admin' : 'operator') && actions(d, running, tasks),
         badges: h('span.badges', { role: 'status' }, badge(d.state), d.health && badge(d.health), d.busy && d.state === 'installed' && badge(d.busy, 'busy')),
         about: [typeName(d), ` · revision ${d.revision} · created `, ago(d.created_at)],
       }),
