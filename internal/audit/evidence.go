@@ -7,7 +7,8 @@ import (
 	"github.com/loopwright/loopwright/internal/store"
 )
 
-// Entry is a line of some undo log, or one that an abandon took out of it. Such a one has lost its instance's number.
+// Entry is a line of some undo log, or one that an abandon or a disown took out of it. Such a one has lost its instance's number.
+// What a disown left is not Abandoned: it is meant to stay.
 type Entry struct {
 	store.Holding
 	// Due is true if the object is known to have been made, and its deployment is installed.
@@ -26,8 +27,8 @@ func (b *Book) Entries(ctx context.Context, kind string) ([]Entry, error) {
 		return e, err
 	}, `SELECT d.id, r.incarnation, r.node, r.instance, r.kind, r.name, r.target, r.handle, CASE WHEN d.state = $2 THEN r.confirmed ELSE 0 END, 0
 			FROM resources r JOIN deployments d USING (incarnation) WHERE r.kind IN ($1, $3)
-		UNION ALL SELECT o.deployment_id, o.incarnation, a.node, 0, a.kind, a.name, a.target, a.handle, 0, 1
-			FROM abandoned a JOIN operations o ON o.id = a.operation_id WHERE a.kind IN ($1, $3)`, kind, store.Installed, store.MarkKind(kind))
+		UNION ALL SELECT o.deployment_id, o.incarnation, a.node, 0, a.kind, a.name, a.target, a.handle, 0, CASE WHEN o.kind = $4 THEN 0 ELSE 1 END
+			FROM abandoned a JOIN operations o ON o.id = a.operation_id WHERE a.kind IN ($1, $3)`, kind, store.Installed, store.MarkKind(kind), store.Disown)
 }
 
 // Targets returns the places in which the undo logs have something of a kind.
