@@ -72,7 +72,7 @@ func (s *step) reserve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	entry, err := s.store.BeginCreate(ctx, s.operation.ID, store.Resource{
+	entry, err := s.store.BeginCreate(ctx, s.operation, store.Resource{
 		Instance: s.instance, Kind: shareKind, Name: shareName(node, demand.Need), Handle: []byte("null"),
 	})
 	if err != nil {
@@ -86,7 +86,7 @@ func (s *step) reserve(ctx context.Context) error {
 		return finalIfRefused(err)
 	case decision.Provider == "":
 		// Allot gives every other attempt the same refusal, so there will never be a share to give back.
-		return cmp.Or(s.store.Strike(ctx, s.operation.Incarnation, entry.Position), fault.Permanentf("%s", decision))
+		return cmp.Or(s.store.Strike(ctx, s.operation.Incarnation, entry.Resource), fault.Permanentf("%s", decision))
 	}
 	s.report(ctx, store.Info, entry.Name+": "+decision.String())
 	return nil

@@ -55,7 +55,7 @@ func (s *step) exchange(ctx context.Context, node plan.Node, call plan.Call) (*e
 	is, err := s.standingOf(ctx, call)
 	if is.Stage == pending && is.URL != request.URL {
 		// The controller has moved. The same request finds out where to ask now.
-		is = standing{Stage: sent, Round: is.Round, Deadline: is.Deadline}
+		is = standing{Stage: sent, Round: is.Round, Pass: is.Pass, Deadline: is.Deadline}
 	}
 	return &exchange{step: s, planned: call, request: request, standing: is}, err
 }
@@ -80,7 +80,7 @@ func (x *exchange) finish(ctx context.Context) (err error) {
 // send makes the request once.
 func (x *exchange) send(ctx context.Context) error {
 	before := x.standing
-	x.request.Key = uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s/%d/%s", x.owner().ID, before.Round, nodes.CallName(x.planned))).String()
+	x.request.Key = uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s%s/%d/%s", x.owner().ID, before.Pass, before.Round, nodes.CallName(x.planned))).String()
 	if err := x.advance(ctx, standing{Stage: sent, Deadline: time.Now().Add(busyCallTimeouts * x.settings.CallTimeout)}); err != nil {
 		return err
 	}

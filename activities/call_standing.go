@@ -29,6 +29,8 @@ type standing struct {
 	Stage callStage `json:"stage,omitempty"`
 	// Round counts the times that an undo was begun anew. Each has its own idempotency key.
 	Round int `json:"round,omitempty"`
+	// Pass is that of the first try. It gives an instance that an update makes anew keys that the controller has not seen.
+	Pass string `json:"pass,omitempty"`
 	// Deadline is how long the controller may be at work on a call that is sent or pending.
 	Deadline time.Time `json:"deadline,omitzero"`
 	// Pending is where to ask, as the controller at URL said.
@@ -42,12 +44,15 @@ func (is standing) overdue() bool { return time.Now().After(is.Deadline) }
 func standingAttribute(call plan.Call) string { return "call " + nodes.CallName(call) }
 
 func (s *step) standingOf(ctx context.Context, call plan.Call) (is standing, err error) {
-	_, err = s.get(ctx, s.instance, standingAttribute(call), &is)
+	found, err := s.get(ctx, s.instance, standingAttribute(call), &is)
+	if !found {
+		is.Pass = s.pass()
+	}
 	return is, err
 }
 
 func (x *exchange) advance(ctx context.Context, to standing) error {
-	if to.Round = x.standing.Round; to == x.standing {
+	if to.Round, to.Pass = x.standing.Round, x.standing.Pass; to == x.standing {
 		return nil
 	}
 	err := x.set(context.WithoutCancel(ctx), standingAttribute(x.planned), to)

@@ -135,7 +135,9 @@ func (s *step) takeBack(ctx context.Context, node plan.Node, undo plan.Call) err
 }
 
 // beginAnew keeps the controller from answering with what it said the last time.
-func (x *exchange) beginAnew() { x.standing = standing{Round: x.standing.Round + 1} }
+func (x *exchange) beginAnew() {
+	x.standing = standing{Round: x.standing.Round + 1, Pass: x.standing.Pass}
+}
 
 func notThere(err error) bool {
 	return statusOf(err) == http.StatusNotFound || statusOf(err) == http.StatusGone

@@ -73,6 +73,9 @@ func (a *Activities) leg(ctx context.Context, o store.Operation) (leg Leg, err e
 		leg.Gait = Remove
 		leg.Outline, err = a.undoOutline(ctx, o)
 	}
+	if o.Stage == store.Clearing { // once the change is doomed, whatever else is removed is lost for nothing
+		leg.Gait, leg.Outline.Timeout = Build, max(leg.Outline.Timeout, a.settings.InstallTimeout)
+	}
 	if !o.MayCreate() {
 		return leg, err
 	}
@@ -86,36 +89,46 @@ func (a *Activities) leg(ctx context.Context, o store.Operation) (leg Leg, err e
 	if leg.Gait = Build; o.Stage == store.Restoring {
 		leg.Gait, side = Restore, t.From
 	}
-	leg.Outline = Outline{Tasks: a.revise(o, t, side), Timeout: a.settings.InstallTimeout, Attempts: a.settings.Attempts}
 	resources, err := a.store.Resources(ctx, o.Incarnation)
+	listed := map[store.Instance]bool{}
 	for _, r := range resources {
 		leg.Delay = max(leg.Delay, time.Until(r.InFlightUntil))
+		listed[r.Instance] = listed[r.Instance] || r.Kind == catalogEntryKind && r.Name == r.Node
 	}
+	leg.Outline = Outline{Tasks: a.revise(o, t, side, listed), Timeout: a.settings.InstallTimeout, Attempts: a.settings.Attempts}
 	return leg, err
 }
 
-// revise lays out the tasks that put one side of a transition in place.
-func (a *Activities) revise(o store.Operation, t store.Transition, side store.Side) []Task {
+// revise lays out the tasks that put one side of a transition in place. listed holds the components that have an entry in the catalog.
+func (a *Activities) revise(o store.Operation, t store.Transition, side store.Side, listed map[store.Instance]bool) []Task {
 	l := a.layOut(o.DeploymentID, o.Incarnation, side.Nodes)
 	changes := make(map[string]store.NodeChange, len(t.Changes))
 	for _, change := range t.Changes {
 		changes[change.Node] = change
 	}
 	stale := newlyRead(t, side, changes)
-	return graph(side.Nodes, func(node plan.Node, instance store.Instance) []Step {
+	tasks := graph(side.Nodes, func(node plan.Node, instance store.Instance) []Step {
 		switch change := changes[node.Name]; {
-		case instance.Node == "":
-			if admission.IsOwn(o.DeploymentID) || o.Kind != store.Heal && t.From.ServiceTypeID == t.To.ServiceTypeID {
-				return nil
-			}
-			return []Step{newStep(reviseInInventory, WorkflowPool, instance, "Bring %s up to date in Inventory", o.DeploymentID)}
 		case change.Fresh().Covers(instance):
 			return l.draft(node, instance.Number).steps()
 		case change.Action == store.Modify && instance.Number < min(change.From, change.To), stale[node.Name]:
+			l.sought[node.Name] = l.sought[node.Name] || listed[instance] // an entry outlasts the last connection to it
 			return l.draft(node, instance.Number).stepsInPlace(change.Apply)
 		}
 		return nil
 	})
+	if !t.Reregister || admission.IsOwn(o.DeploymentID) {
+		return tasks
+	}
+	// Inventory takes no service of a deactivated type, which the old one may be by now. So it learns
+	// of the new one only when nothing else can fail, and in a heal or on the way back it waits for nothing.
+	last := Task{Steps: []Step{newStep(reviseInInventory, WorkflowPool, store.Instance{}, "Bring %s up to date in Inventory", o.DeploymentID)}}
+	if o.Stage == store.Building && o.Kind != store.Heal {
+		for i := range tasks {
+			last.After = append(last.After, i)
+		}
+	}
+	return append(tasks, last)
 }
 
 // newlyRead returns the policy nodes that get a new reader. What they fetched at their own install is too old for it.

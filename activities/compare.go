@@ -16,7 +16,7 @@ import (
 func (p *Planner) Compare(d store.Deployment, stored, wanted []plan.Node) ([]admission.Verdict, nodes.Findings) {
 	c := comparison{
 		before: p.layOut(d.ID, d.Incarnation, stored), after: p.layOut(d.ID, d.Incarnation, wanted),
-		unsettled: d.Unsettled, verdicts: map[string]*admission.Verdict{}, names: map[string]bool{},
+		unsettled: d.Unsettled, verdicts: map[string]*admission.Verdict{}, claimed: map[string]bool{},
 	}
 	order := slices.Concat(wanted, slices.DeleteFunc(slices.Clone(stored), func(n plan.Node) bool { return c.after.has(n.Name) }))
 	for _, node := range order {
@@ -45,8 +45,8 @@ type comparison struct {
 	before, after *layout
 	unsettled     map[string]store.Action
 	verdicts      map[string]*admission.Verdict
-	// names are those that wanted components have.
-	names map[string]bool
+	// claimed holds the claims of the wanted nodes.
+	claimed map[string]bool
 }
 
 func (l *layout) has(name string) bool {
@@ -65,8 +65,8 @@ func (c *comparison) judge(name string) *admission.Verdict {
 		return v
 	}
 	now := c.after.first(name)
-	if now.component != nil {
-		c.names[now.component.Name] = true
+	for _, claim := range now.claims() {
+		c.claimed[claim] = true
 	}
 	if !c.before.has(name) {
 		v.Action = store.Add
@@ -93,10 +93,11 @@ func (c *comparison) follow(node plan.Node) bool {
 	earlier := *v
 	if v.Action == store.Remove {
 		was := c.before.first(node.Name)
-		v.Early = was.component != nil && c.names[was.component.Name] || slices.ContainsFunc(node.DependsOn, c.goesFirst)
+		v.Early = slices.ContainsFunc(was.claims(), func(claim string) bool { return c.claimed[claim] }) ||
+			slices.ContainsFunc(node.Needed(), func(other string) bool { return c.goesFirst(other) && was.standsOn(other) })
 		return v.Early != earlier.Early
 	}
-	for _, target := range slices.Concat(node.DependsOn, node.Reads()) {
+	for _, target := range node.Needed() {
 		if other := c.verdicts[target]; other != nil && target != node.Name && v.Action != store.Rebuild && (other.Action != store.Keep || other.From != other.To) {
 			c.answer(v, c.after.first(node.Name), other)
 		}
@@ -106,7 +107,8 @@ func (c *comparison) follow(node plan.Node) bool {
 
 // goesFirst reports whether a node's present instances are removed before anything is built.
 func (c *comparison) goesFirst(name string) bool {
-	return c.verdicts[name].Action == store.Rebuild || c.verdicts[name].Early
+	v := c.verdicts[name]
+	return v != nil && (v.Action == store.Rebuild || v.Early)
 }
 
 // answer decides what a node does about the change of another.
@@ -146,7 +148,7 @@ func (c *comparison) weigh(v *admission.Verdict) (steps int) {
 		return steps
 	}
 	was := c.before.first(v.Node)
-	if was.node.Provides != nil {
+	if was.node.Provides != nil && c.unsettled[v.Node] != store.Rebuild { // or else a failed change added it
 		c.Problemf("node %s offers shares to other services, so an update cannot remove or replace it: uninstall the deployment and install it again", v.Node)
 	}
 	v.Destroys, v.Restarts = was.holdsData(), v.Restarts || v.Action == store.Rebuild && was.component != nil

@@ -30,7 +30,7 @@ func (s *step) create(ctx context.Context, c creation, call func(context.Context
 		return store.Resource{}, fault.Permanent(err)
 	}
 	deadline := time.Now().Add(s.settings.CallTimeout)
-	attempt, err := s.store.BeginCreate(ctx, s.operation.ID, store.Resource{
+	attempt, err := s.store.BeginCreate(ctx, s.operation, store.Resource{
 		Instance: s.instance, Kind: c.kind, Name: c.name, Target: c.target, Pool: ownPool(ctx), Handle: handle,
 		InFlightUntil: deadline.Add(s.settings.VisibilityLag),
 	})
@@ -40,9 +40,7 @@ func (s *step) create(ctx context.Context, c creation, call func(context.Context
 
 	// Cancellation does not interrupt the call: that would only make its outcome unknown.
 	ctx = context.WithoutCancel(ctx)
-	if attempt.Stage != s.operation.Stage {
-		err = fault.Permanent(store.ErrFenced) // the step read a revision that the operation has turned back from
-	} else if err = s.checkTarget(attempt.Resource, c.target); err == nil {
+	if err = s.checkTarget(attempt.Resource, c.target); err == nil {
 		callCtx, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
 		err = call(callCtx)
@@ -55,7 +53,7 @@ func (s *step) create(ctx context.Context, c creation, call func(context.Context
 
 // note records the undo of something that has its own way of settling what is in flight, or needs none.
 func (s *step) note(ctx context.Context, c creation) error {
-	_, err := s.store.BeginCreate(ctx, s.operation.ID, store.Resource{Instance: s.instance, Kind: c.kind, Name: c.name, Target: c.target, Handle: []byte("null")})
+	_, err := s.store.BeginCreate(ctx, s.operation, store.Resource{Instance: s.instance, Kind: c.kind, Name: c.name, Target: c.target, Handle: []byte("null")})
 	return finalIfRefused(err)
 }
 

@@ -28,6 +28,31 @@ func (d *draft) holdsData() bool {
 	})
 }
 
+// claims lists what the instance has in the outside world that no other can have at the same time.
+func (d *draft) claims() (claims []string) {
+	switch c := d.component; {
+	case c != nil:
+		claims = append(claims, "name "+c.Name)
+		if c.DNSName != "" {
+			claims = append(claims, "name "+c.DNSName)
+		}
+		for _, port := range c.Ports {
+			if port.Host != 0 {
+				claims = append(claims, fmt.Sprint("port ", port.Host))
+			}
+		}
+	case d.node.Is(nodes.DatabaseType):
+		if db, _ := nodes.DecodeDatabase(d.node); db.Name != "" && !db.UseExisting {
+			claims = append(claims, "database "+string(db.Name))
+		}
+	case nodes.ChannelKind(d.node) != "":
+		if channel, _ := nodes.DecodeChannel(d.node); channel.Name != "" && !channel.UseExisting {
+			claims = append(claims, channelName(channel.Ref))
+		}
+	}
+	return claims
+}
+
 // footing is the part of a node that its once-only steps may have read, as plain data.
 func (d *draft) footing() map[string]any { return d.footingNode().Plain() }
 

@@ -111,7 +111,7 @@ func (s *step) record(ctx context.Context, number int) (MachineAttempt, error) {
 	if err := s.note(ctx, creation{kind: machineKind, name: label(s.instance), target: "cloud " + wanted.Cloud}); err != nil {
 		return MachineAttempt{}, err
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%s/%d", s.operation.ID, s.owner().ID, number))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%s/%d", s.pass(), s.owner().ID, number))
 	id := hex.EncodeToString(sum[:16])
 	err = s.fleet.Record(ctx, fleet.Machine{
 		Ref: cloud.Ref{ID: id}, OperationID: s.operation.ID, Attempt: number, Cloud: wanted.Cloud, Template: wanted.Template,

@@ -102,14 +102,19 @@ func onMachine(r store.Resource) bool {
 	return on
 }
 
-// leaveToMachine turns the failure to undo something on a machine into a warning.
-// It must not hold back the machine's release, which takes it away in any case.
-func (s *step) leaveToMachine(ctx context.Context, err error) error {
-	switch {
-	case err == nil, errors.Is(err, errMachineGone):
+// leaveToMachine turns the failure to undo something on a machine into a warning, if the machine goes too.
+// It must not hold back that release, which takes it away in any case.
+func (s *step) leaveToMachine(ctx context.Context, r store.Resource, failure error) error {
+	if failure == nil || errors.Is(failure, errMachineGone) {
 		return nil
-	case ctx.Err() == nil && (fault.IsPermanent(err) || lastAttempt(ctx) || activity.GetInfo(ctx).Attempt >= triesOnMachine):
-		return s.warn(ctx, "%s failed, so it is left to go with its machine: %v", s.subject.Title, err)
 	}
-	return err
+	if ctx.Err() != nil || !fault.IsPermanent(failure) && !lastAttempt(ctx) && activity.GetInfo(ctx).Attempt < triesOnMachine {
+		return failure
+	}
+	machineID, _ := clouds.MachineOf(r.Target)
+	m, err := s.fleet.Machine(ctx, machineID)
+	if err != nil && !errors.Is(err, store.ErrNotFound) || err == nil && !s.operation.Scope.Covers(m.Instance) {
+		return errors.Join(failure, err)
+	}
+	return s.warn(ctx, "%s failed, so it is left to go with its machine: %v", s.subject.Title, failure)
 }

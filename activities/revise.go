@@ -120,10 +120,10 @@ func (s *step) reregister(ctx context.Context) error {
 		typeID = t.From.ServiceTypeID
 	}
 	differences, err := s.inspectRow(ctx, typeID)
-	if err == nil {
-		err = s.registerAs(ctx, typeID)
+	if err != nil || len(differences) == 0 {
+		return err
 	}
-	if err == nil {
+	if err = s.registerAs(ctx, typeID); err == nil {
 		s.reportCorrected(ctx, differences)
 	}
 	return err

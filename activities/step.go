@@ -89,6 +89,9 @@ func (s *step) conclude(ctx context.Context, err error) error {
 	return temporal.NewApplicationError(message, "Passing")
 }
 
+// pass tells one walk of the graph from any other. A change may make an instance twice, on its way out and on its way back.
+func (s *step) pass() string { return s.operation.ID + string(s.operation.Stage) }
+
 func lastAttempt(ctx context.Context) bool {
 	info := activity.GetInfo(ctx)
 	return info.RetryPolicy != nil && info.RetryPolicy.MaximumAttempts > 0 && info.Attempt >= info.RetryPolicy.MaximumAttempts

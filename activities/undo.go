@@ -53,14 +53,14 @@ func (a *Activities) undoOutline(ctx context.Context, o store.Operation) (Outlin
 // undo removes one resource, and strikes it from the log only after a removal
 // that began when no create of it could take effect any more.
 func (s *step) undo(ctx context.Context) error {
-	if !s.operation.MayRemove() {
-		return fault.Permanentf("the operation is over")
-	}
 	for {
-		r, err := s.store.Resource(ctx, s.operation.Incarnation, s.subject.Resource)
-		if errors.Is(err, store.ErrNotFound) {
+		r, err := s.store.BeginRemove(ctx, s.operation, s.subject.Resource)
+		switch {
+		case errors.Is(err, store.ErrNotFound):
 			return nil
-		} else if err != nil {
+		case errors.Is(err, store.ErrFenced):
+			return fault.Permanentf("the operation has moved on")
+		case err != nil:
 			return err
 		}
 		settled := time.Now().After(r.InFlightUntil)
@@ -68,7 +68,7 @@ func (s *step) undo(ctx context.Context) error {
 			return err
 		}
 		if settled {
-			return s.store.Strike(ctx, s.operation.Incarnation, r.Position)
+			return s.store.Strike(ctx, s.operation.Incarnation, r)
 		}
 		s.report(ctx, store.Info, s.subject.Title+": a call to create it was never answered, so it is looked for once more when that can no longer take effect")
 		if err := s.awaitSettled(ctx, r); err != nil {
@@ -82,7 +82,7 @@ func (s *step) remove(ctx context.Context, r store.Resource) error {
 	defer cancel()
 	err := s.known.resources[r.Kind].remove(s, removeCtx, r)
 	if onMachine(r) && handBackIn(err) == nil {
-		return s.leaveToMachine(ctx, err)
+		return s.leaveToMachine(ctx, r, err)
 	}
 	return err
 }

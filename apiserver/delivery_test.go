@@ -38,6 +38,7 @@ func TestStatusFollowsAChangeIntoEachReplica(t *testing.T) {
 	})
 	assert.Contains(t, c.reason(id), "more than the key-value store takes")
 
+	c.expect(http.StatusForbidden, http.MethodGet, "/catch_up", "", "Sec-Fetch-Site", "cross-site")
 	c.expect(http.StatusOK, http.MethodGet, "/catch_up", "")
 	c.look()
 	c.write()

@@ -16,7 +16,7 @@ import (
 func TestDeploymentAndOperationDetails(t *testing.T) {
 	f := newFixture(t)
 	id := path.Base(f.expect(http.StatusAccepted, http.MethodPut, loop, f.order()).Links.Status)
-	_, err := f.store.BeginCreate(t.Context(), id, store.Resource{Kind: "component", Name: "tca", Target: "here", Handle: []byte("{}")})
+	_, err := f.store.BeginCreate(t.Context(), store.Operation{ID: id}, store.Resource{Kind: "component", Name: "tca", Target: "here", Handle: []byte("{}")})
 	require.NoError(t, err)
 	require.NoError(t, f.store.AddEvent(t.Context(), id, store.Info, "tca", "Start tca"))
 

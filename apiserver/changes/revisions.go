@@ -19,8 +19,8 @@ func (a API) listRevisions(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	below, err := strconv.Atoi(c.DefaultQuery("after", strconv.Itoa(math.MaxInt32)))
-	if err != nil {
+	below, err := strconv.ParseInt(c.DefaultQuery("after", strconv.Itoa(math.MaxInt32)), 10, 32)
+	if err != nil || below < 1 {
 		return web.Errorf(http.StatusBadRequest, "after must be the next_after of the page before")
 	}
 	d, err := a.Desk.Store.Deployment(ctx, id)
@@ -29,7 +29,7 @@ func (a API) listRevisions(c *gin.Context) error {
 	} else if err != nil {
 		return err
 	}
-	found, err := a.Desk.Store.Revisions(ctx, d.Incarnation, below, limit+1)
+	found, err := a.Desk.Store.Revisions(ctx, d.Incarnation, int(below), limit+1)
 	if err != nil {
 		return err
 	}

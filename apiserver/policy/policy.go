@@ -53,6 +53,10 @@ type api struct{ Options }
 // catchUp answers with the time under key, written as Python writes it.
 func (a api) catchUp(key string) func(*gin.Context) error {
 	return func(c *gin.Context) error {
+		// The guard against other origins lets every GET pass, and this one acts.
+		if site := c.GetHeader("Sec-Fetch-Site"); site == "cross-site" || site == "same-site" {
+			return web.Errorf(http.StatusForbidden, "requests from web pages of another origin are refused")
+		}
 		if err := a.Inbox.CatchUp(c.Request.Context()); err != nil {
 			return err
 		}

@@ -31,11 +31,27 @@ func (d *Desk) Retry(ctx context.Context, operationID string, consent wire.Conse
 	if err != nil {
 		return o, err
 	}
-	if deployment, err := d.Store.Deployment(ctx, o.DeploymentID); err == nil && o.Kind.Revises() &&
-		deployment.Incarnation == o.Incarnation && deployment.State == store.Installed && len(deployment.Unsettled) > 0 {
+	if _, earlier, err := d.recognise(ctx, o.DeploymentID, store.Heal, consent); err != nil || earlier.CreatedAt.After(o.CreatedAt) {
+		return earlier, err
+	}
+	if heal, err := d.callsForHeal(ctx, o); err != nil {
+		return store.Operation{}, err
+	} else if heal {
 		return d.Heal(ctx, o.DeploymentID, consent)
 	}
 	return d.supersede(ctx, o, store.Cleanup)
+}
+
+// callsForHeal reports whether a change's deployment is degraded, with no cleanup that must end first.
+func (d *Desk) callsForHeal(ctx context.Context, o store.Operation) (bool, error) {
+	deployment, err := d.Store.Deployment(ctx, o.DeploymentID)
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	} else if err != nil || !o.Kind.Revises() || deployment.Incarnation != o.Incarnation || len(deployment.Unsettled) == 0 {
+		return false, err
+	}
+	last, err := d.Store.LastOperation(ctx, o.DeploymentID)
+	return last.Kind != store.Cleanup || last.Status != store.Processing, err
 }
 
 // Abandon gives up an operation's cleanup. What that has not removed stays where it is, and is listed.

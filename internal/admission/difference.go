@@ -37,20 +37,29 @@ func (d *Desk) describe(s standing, r recipe, wanted store.NewDeployment, verdic
 			was, _ := stored.Node(v.Node)
 			now, _ := wanted.Plan.Node(v.Node)
 			was.Instances, was.Ancestors = now.Instances, now.Ancestors
-			change.Edits = edits(nil, "", was.Plain(), now.Plain())
+			e := editor{isSecret: d.Settings.Secrets.InputRule()}
+			e.compare("", was.Plain(), now.Plain(), false)
+			change.Edits = e.found
 		}
 		difference.Nodes, difference.Destroys = append(difference.Nodes, change), difference.Destroys || v.Destroys
 	}
 	return difference
 }
 
-// edits appends the innermost values that differ.
-func edits(found []wire.Edit, path string, was, now any) []wire.Edit {
-	if len(found) > maxEdits || reflect.DeepEqual(was, now) {
-		return found
+// editor collects the innermost values that differ.
+type editor struct {
+	isSecret func(name string) bool
+	found    []wire.Edit
+}
+
+// compare is told whether the path leads through a name that is secret.
+func (e *editor) compare(path string, was, now any, secret bool) {
+	if len(e.found) > maxEdits || reflect.DeepEqual(was, now) {
+		return
 	}
-	if len(found) == maxEdits {
-		return append(found, wire.Edit{Path: "(and more)"})
+	if len(e.found) == maxEdits {
+		e.found = append(e.found, wire.Edit{Path: "(and more)"})
+		return
 	}
 	wasFields, _ := was.(map[string]any)
 	nowFields, _ := now.(map[string]any)
@@ -59,16 +68,23 @@ func edits(found []wire.Edit, path string, was, now any) []wire.Edit {
 	switch {
 	case wasFields != nil && nowFields != nil && !plan.IsFunction(was) && !plan.IsFunction(now):
 		for _, name := range keysOf(wasFields, nowFields) {
-			found = edits(found, strings.TrimPrefix(path+"."+name, "."), wasFields[name], nowFields[name])
+			e.compare(strings.TrimPrefix(path+"."+name, "."), wasFields[name], nowFields[name], secret || e.isSecret(name))
 		}
 	case len(wasItems) > 0 && len(wasItems) == len(nowItems):
 		for i := range wasItems {
-			found = edits(found, fmt.Sprintf("%s[%d]", path, i), wasItems[i], nowItems[i])
+			e.compare(fmt.Sprintf("%s[%d]", path, i), wasItems[i], nowItems[i], secret)
 		}
 	default:
-		found = append(found, wire.Edit{Path: path, From: withoutSealed(was), To: withoutSealed(now)})
+		e.found = append(e.found, wire.Edit{Path: path, From: e.show(was, secret), To: e.show(now, secret)})
 	}
-	return found
+}
+
+// show also masks what the plan holds in clear: a blueprint's own text, and JSON text from an input.
+func (e *editor) show(value any, secret bool) any {
+	if secret && value != nil {
+		return secrets.Mask
+	}
+	return mask(e.isSecret, "", withoutSealed(value))
 }
 
 func keysOf(a, b map[string]any) []string {

@@ -123,19 +123,29 @@ func (d *Desk) propose(ctx context.Context, s standing, r recipe, kind store.Kin
 	}
 	p.Proposal = store.Proposal{Wanted: wanted, After: s.last.ID}
 	for _, v := range verdicts {
+		if node, _ := wanted.Plan.Node(v.Node); kind == store.Heal && nodes.IsComponent(node) && (v.Action == store.Keep || v.Action == store.Modify) {
+			v.Action, v.Apply = store.Modify, true // it may have drifted
+		}
 		if v.Action != store.Keep || v.From != v.To {
 			p.Changes = append(p.Changes, v.NodeChange)
 		}
 	}
 	p.Difference = d.describe(s, r, wanted, verdicts)
-	p.Changed = len(p.Changes) > 0 || r.typeID != s.typeID || r.whole != s.whole || len(p.Inputs) > 0 || !maps.Equal(wanted.Overrides, s.overrides)
+	p.Changed = len(p.Changes)+len(p.Inputs)+len(s.Unsettled) > 0 || r.typeID != s.typeID || r.whole != s.whole || !maps.Equal(wanted.Overrides, s.overrides)
 	return p, asRefusal(d.Store.CheckNames(ctx, s.Incarnation, wanted.Components))
+}
+
+func checkRevision(id string, current int, consent wire.Consent) error {
+	if consent.From != 0 && consent.From != current {
+		return refuse(Conflict, "Deployment %s is at revision %d by now, not %d: look at the difference again", id, current, consent.From)
+	}
+	return nil
 }
 
 // accept records a proposal that the caller has consented to, and starts it.
 func (d *Desk) accept(ctx context.Context, p proposal, consent wire.Consent, request store.Request) (store.Operation, error) {
-	if consent.From != 0 && consent.From != p.FromRevision {
-		return store.Operation{}, refuse(Conflict, "Deployment %s is at revision %d by now, not %d: look at the difference again", p.Wanted.ID, p.FromRevision, consent.From)
+	if err := checkRevision(p.Wanted.ID, p.FromRevision, consent); err != nil {
+		return store.Operation{}, err
 	}
 	if p.Destroys && !consent.Destroy {
 		var names []string

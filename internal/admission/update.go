@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 
 	"github.com/loopwright/loopwright/internal/store"
 	"github.com/loopwright/loopwright/internal/wire"
@@ -55,6 +56,9 @@ func (d *Desk) Heal(ctx context.Context, id string, consent wire.Consent) (store
 			return store.Operation{}, err
 		}
 		return d.accept(ctx, p, consent, request)
+	}
+	if err := checkRevision(id, s.Revision, consent); err != nil {
+		return store.Operation{}, err
 	}
 	o, err := d.Store.AcceptHeal(ctx, id, summary, request)
 	if err != nil {
@@ -138,7 +142,9 @@ func (d *Desk) proposeRollback(ctx context.Context, id string, number int) (prop
 	if err != nil {
 		return proposal{}, err
 	}
-	if number == 0 {
+	if number < 0 || number > math.MaxInt32 {
+		return proposal{}, refuse(Invalid, "There can be no revision %d: they are numbered from 1", number)
+	} else if number == 0 {
 		former, err := d.Store.FormerRevision(ctx, s.Incarnation)
 		if errors.Is(err, store.ErrNotFound) {
 			return proposal{}, refuse(Conflict, "Deployment %s has had no other revision in place than %d, so there is none to go back to", id, s.Revision)
@@ -148,6 +154,9 @@ func (d *Desk) proposeRollback(ctx context.Context, id string, number int) (prop
 		number = former.Number
 	}
 	r, err := d.recipe(ctx, s.Deployment, number)
+	if err == nil && r.typeID != s.typeID {
+		_, err = d.blueprint(ctx, Order{ServiceTypeID: r.typeID}) // Inventory would refuse a deactivated type only at the very end
+	}
 	if err != nil {
 		return proposal{}, err
 	}

@@ -24,6 +24,9 @@ func (n Node) Plain() map[string]any {
 	return plain
 }
 
+// Needed lists the nodes that one depends on, reads or runs on, some of them twice.
+func (n Node) Needed() []string { return slices.Concat(n.DependsOn, n.Reads(), []string{n.Machine}) }
+
 // Reads returns the sorted names of the other nodes whose attributes the node reads.
 func (n Node) Reads() (names []string) {
 	anyCall(n.Plain(), func(function string, argument any) bool {

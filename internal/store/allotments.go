@@ -20,7 +20,7 @@ import (
 // no provider. A need that has its share already keeps it.
 func (s *Store) Allot(ctx context.Context, o Operation, of Instance, need string, decide func([]homing.Provider) homing.Decision) (d homing.Decision, err error) {
 	err = s.db.Update(ctx, func(q database.Querier) error {
-		if err := Fence(ctx, q, o.ID); err != nil {
+		if _, err := fenceStage(ctx, q, o); err != nil {
 			return err
 		}
 		err := q.QueryRowContext(ctx, `SELECT decision FROM homing_decisions WHERE operation_id = $1 AND node = $2 AND instance = $3 AND need = $4`,

@@ -203,6 +203,30 @@ func TestProviderInUseNamesItsConsumers(t *testing.T) {
 	assert.Empty(t, must(m.Providers(t.Context())))
 }
 
+func TestProviderInUseIsNotAbandoned(t *testing.T) {
+	m, ctx := newMarket(t), t.Context()
+	provider, consumer := mux("mux", 1), m.accept("consumer")
+	provider.Node = "added"
+	install := must(m.FinishInstall(ctx, m.accept("mux").ID))
+	update := must(m.AcceptProposal(ctx, store.Proposal{
+		Wanted: store.NewDeployment{ID: "mux", Incarnation: install.Incarnation, Kind: store.Update, Plan: &plan.Plan{Nodes: []plan.Node{{Name: "added", Instances: 1}}}},
+		After:  install.ID, Changes: []store.NodeChange{{Node: "added", Action: store.Add, To: 1}},
+	}))
+	for ; update.Status == store.Processing; update = must(m.Advance(ctx, update.ID, update.Stage, "")) {
+		if update.Stage == store.Building {
+			must(m.BeginCreate(ctx, update, store.Resource{Instance: store.Instance{Node: "added"}, Kind: "provider", Handle: []byte("null")}))
+			require.NoError(t, m.OfferProvider(ctx, update, provider, nil))
+			must(m.allot(consumer, "need", 1))
+			must(m.Cancel(ctx, update.ID, "ann"))
+		}
+	}
+	cleanup := must(m.LastOperation(ctx, "mux"))
+	abandon := must(m.Supersede(ctx, cleanup.ID, store.Abandon, store.Request{ID: "abandon"}))
+	must(m.FinishUndo(ctx, cleanup.ID, ""))
+	assert.Contains(t, must(m.FinishUndo(ctx, abandon.ID, "")).Cause, "a cleanup keeps trying: node added is in use by consumer")
+	m.holds("mux", 1, 1)
+}
+
 func TestConsumersArePagedByDeployment(t *testing.T) {
 	m := newMarket(t)
 	m.provide(mux("mux", 100))

@@ -67,17 +67,19 @@ func (s *Store) Supersede(ctx context.Context, id string, kind Kind, request Req
 }
 
 // writeOff moves what is left of an operation's scope from the undo log to the list of what was abandoned.
+// It writes nothing, and is a ConflictError, while others have shares of a provider among that.
 func writeOff(ctx context.Context, q database.Querier, o Operation) error {
 	left, err := resources(ctx, q, o.Incarnation, o.Scope)
 	if err != nil {
 		return err
 	}
 	for _, r := range left {
-		if _, err := q.ExecContext(ctx, `INSERT INTO abandoned (operation_id, position, node, kind, name, target, handle) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-			o.ID, r.Position, r.Node, r.Kind, r.Name, r.Target, string(r.Handle)); err != nil {
+		if err := refuseInUse(ctx, q, "node "+r.Node, `p.incarnation = $1 AND p.node = $2 AND a.incarnation <> $1`, o.Incarnation, r.Node); err != nil {
 			return err
 		}
-		if _, err := q.ExecContext(ctx, `DELETE FROM resources WHERE incarnation = $1 AND position = $2`, o.Incarnation, r.Position); err != nil {
+	}
+	for _, r := range left {
+		if err := letGo(ctx, q, o, r); err != nil {
 			return err
 		}
 		if err := closeBooks(ctx, q, o.Incarnation, r.Instance); err != nil {
@@ -85,6 +87,16 @@ func writeOff(ctx context.Context, q database.Querier, o Operation) error {
 		}
 	}
 	return nil
+}
+
+// letGo takes a resource out of the undo log, and notes that the operation left it in place.
+func letGo(ctx context.Context, q database.Querier, o Operation, r Resource) error {
+	if _, err := q.ExecContext(ctx, `INSERT INTO abandoned (operation_id, position, node, kind, name, target, handle) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		o.ID, r.Position, r.Node, r.Kind, r.Name, r.Target, string(r.Handle)); err != nil {
+		return err
+	}
+	_, err := q.ExecContext(ctx, `DELETE FROM resources WHERE incarnation = $1 AND position = $2`, o.Incarnation, r.Position)
+	return err
 }
 
 // closeBooks ends what the store itself holds for an instance: its shares, its offers and its machine.
@@ -108,7 +120,7 @@ func closeBooks(ctx context.Context, q database.Querier, incarnation string, of 
 	return err
 }
 
-// Abandoned returns what an Abandon left in outside systems, newest first. Of each Instance, only the Node is kept.
+// Abandoned returns what an Abandon or a Disown left in outside systems, newest first. Of each Instance, only the Node is kept.
 func (s *Store) Abandoned(ctx context.Context, operationID string) ([]Resource, error) {
 	return database.All(ctx, s.db.Reader(), func(row database.Row) (r Resource, err error) {
 		err = row.Scan(&r.Position, &r.Node, &r.Kind, &r.Name, &r.Target, jsonText{&r.Handle})

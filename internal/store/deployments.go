@@ -31,7 +31,7 @@ type Deployment struct {
 	// Revision is the last that was wholly in place, or is being installed.
 	Revision int
 	// Unsettled is empty unless a change could be neither finished nor undone.
-	// It then says, by node, what the next change must at least do.
+	// It then says, by node, what the next change must at least do. The node "" is the deployment as a whole.
 	Unsettled map[string]Action
 }
 

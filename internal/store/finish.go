@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -44,7 +45,10 @@ func (s *Store) FinishUndo(ctx context.Context, id, obstacle string) (Operation,
 			return nil
 		}
 		if o.Kind == Abandon && o.Cause == "" {
-			if err := writeOff(ctx, q, o); err != nil {
+			err := writeOff(ctx, q, o)
+			if conflict, refused := errors.AsType[*ConflictError](err); refused {
+				obstacle = conflict.Error()
+			} else if err != nil {
 				return err
 			}
 		}

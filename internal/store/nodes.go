@@ -79,11 +79,12 @@ func components(ctx context.Context, q database.Querier, incarnation string) ([]
 	}, `SELECT name, node, instance FROM component_names WHERE incarnation = $1 ORDER BY node, instance`, incarnation)
 }
 
+const setAttribute = `INSERT INTO attributes (incarnation, node, instance, name, value) VALUES ($1, $2, $3, $4, $5)
+	ON CONFLICT (incarnation, node, instance, name) DO UPDATE SET value = excluded.value`
+
 // SetAttribute records something that a step learned about an instance.
 func (s *Store) SetAttribute(ctx context.Context, incarnation string, of Instance, name string, value any) error {
-	_, err := s.db.Exec(ctx, `INSERT INTO attributes (incarnation, node, instance, name, value) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (incarnation, node, instance, name) DO UPDATE SET value = excluded.value`,
-		incarnation, of.Node, of.Number, name, asJSON{value})
+	_, err := s.db.Exec(ctx, setAttribute, incarnation, of.Node, of.Number, name, asJSON{value})
 	return err
 }
 

@@ -88,7 +88,7 @@ func TestProgressOfAnInstallAndAnUninstall(t *testing.T) {
 	w.shows("bare:done db:retrying side:waiting app:waiting")
 	w.say("db", 1, store.InstanceDone)
 	w.shows("bare:done db:done side:waiting app:waiting")
-	must(w.BeginCreate(ctx, w.id, store.Resource{Instance: store.Instance{Node: "app"}, Kind: "component", Handle: []byte("{}")}))
+	must(w.BeginCreate(ctx, w.progress.Operation, store.Resource{Instance: store.Instance{Node: "app"}, Kind: "component", Handle: []byte("{}")}))
 	w.follow(w.FinishInstall(ctx, w.id))
 	w.shows("bare:done db:done side:done app:done")
 

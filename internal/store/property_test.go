@@ -53,14 +53,16 @@ func (w *world) act() {
 			require.ErrorIs(w.t, err, store.ErrNotFound)
 		}
 	case action <= 3:
-		_, err := w.store.BeginCreate(ctx, o.ID, resource(time.Now()))
+		_, err := w.store.BeginCreate(ctx, o, resource(time.Now()))
 		require.Equal(w.t, o.MayCreate(), err == nil)
 	case action == 4:
 		must(w.store.Abort(ctx, o.ID, "broken"))
 	case action == 5:
 		must(w.store.FinishInstall(ctx, o.ID))
 	case action == 6 && hasTurn && o.MayRemove():
-		require.NoError(w.t, w.store.Strike(ctx, o.Incarnation, 1))
+		for _, r := range must(w.store.ToUndo(ctx, o)) {
+			require.NoError(w.t, w.store.Strike(ctx, o.Incarnation, r))
+		}
 	case hasTurn:
 		must(w.store.FinishUndo(ctx, o.ID, ""))
 	}

@@ -17,7 +17,7 @@ import (
 // The error is ErrFenced, or a ConflictError if the id is someone else's.
 func (s *Store) OfferProvider(ctx context.Context, o Operation, p homing.Provider, sealed map[string]json.RawMessage) error {
 	return s.db.Update(ctx, func(q database.Querier) error {
-		if err := Fence(ctx, q, o.ID); err != nil {
+		if _, err := fenceStage(ctx, q, o); err != nil {
 			return err
 		}
 		switch runBy, err := providerIncarnation(ctx, q, p.ID); {

@@ -19,7 +19,7 @@ func TestWhoAskedOutlastsRetriesAndPassesToTheCleanup(t *testing.T) {
 	d.Request.By = "token:renewed"
 	assert.Equal(t, install, must(s.AcceptInstall(ctx, d)))
 
-	must(s.BeginCreate(ctx, install.ID, resource(time.Time{})))
+	must(s.BeginCreate(ctx, install, resource(time.Time{})))
 	must(s.Abort(ctx, install.ID, "broken"))
 	must(s.FinishUndo(ctx, install.ID, "stuck"))
 	cleanup := must(s.LastOperation(ctx, "loop"))

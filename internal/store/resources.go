@@ -22,6 +22,16 @@ func Fence(ctx context.Context, q database.Querier, operationID string) error {
 	return err
 }
 
+// fenceStage is Fence for a step that read its operation a while ago. One from
+// an earlier stage is at work on a revision that the operation has turned back from.
+func fenceStage(ctx context.Context, q database.Querier, asRead Operation) (Operation, error) {
+	o, err := operation(ctx, q, asRead.ID)
+	if err == nil && (!o.MayCreate() || o.Stage != asRead.Stage) {
+		return o, ErrFenced
+	}
+	return o, err
+}
+
 // Resource is an entry in a deployment's undo log: an outside object that
 // exists, or may.
 type Resource struct {
@@ -48,8 +58,6 @@ type Resource struct {
 // Attempt is one try at creating a resource.
 type Attempt struct {
 	Resource
-	// Stage is that of its operation as it began.
-	Stage       Stage
 	incarnation string
 	earlier     int64 // in_flight_until as earlier attempts left it
 }
@@ -75,14 +83,11 @@ func scanResource(row database.Row) (r Resource, err error) {
 // it. A resource that is there already keeps its Target and Handle. The check
 // that the operation may still create is in the same transaction, so an undo
 // that starts after Abort has seen every create there will ever be.
-func (s *Store) BeginCreate(ctx context.Context, operationID string, r Resource) (a Attempt, err error) {
+func (s *Store) BeginCreate(ctx context.Context, asRead Operation, r Resource) (a Attempt, err error) {
 	err = s.db.Update(ctx, func(q database.Querier) error {
-		o, err := operation(ctx, q, operationID)
+		o, err := fenceStage(ctx, q, asRead)
 		if err != nil {
 			return err
-		}
-		if !o.MayCreate() {
-			return ErrFenced
 		}
 		if _, err := q.ExecContext(ctx, `INSERT INTO resources
 			(incarnation, position, node, instance, kind, name, target, handle, confirmed, in_flight_until, recorded_at, pool)
@@ -97,7 +102,7 @@ func (s *Store) BeginCreate(ctx context.Context, operationID string, r Resource)
 		if err != nil {
 			return err
 		}
-		a = Attempt{Resource: recorded, Stage: o.Stage, incarnation: o.Incarnation, earlier: max(recorded.InFlightUntil.UnixMilli(), 0)}
+		a = Attempt{Resource: recorded, incarnation: o.Incarnation, earlier: max(recorded.InFlightUntil.UnixMilli(), 0)}
 		// Always later than before, so that EndCreate can tell its own mark from another's.
 		a.InFlightUntil = time.UnixMilli(max(r.InFlightUntil.UnixMilli(), a.earlier+1))
 		_, err = q.ExecContext(ctx, `UPDATE resources SET in_flight_until = $1 WHERE incarnation = $2 AND position = $3`,
@@ -138,7 +143,11 @@ func resources(ctx context.Context, q database.Querier, incarnation string, scop
 
 // Resource returns one entry of the undo log, or ErrNotFound once it is struck.
 func (s *Store) Resource(ctx context.Context, incarnation string, position int) (Resource, error) {
-	return scanResource(s.db.Reader().QueryRowContext(ctx, selectResources+`WHERE incarnation = $1 AND position = $2`, incarnation, position))
+	return entry(ctx, s.db.Reader(), incarnation, position)
+}
+
+func entry(ctx context.Context, q database.Querier, incarnation string, position int) (Resource, error) {
+	return scanResource(q.QueryRowContext(ctx, selectResources+`WHERE incarnation = $1 AND position = $2`, incarnation, position))
 }
 
 // ResourceOf finds the entry of a kind that an instance has made under its node's name.
@@ -153,8 +162,9 @@ func (s *Store) Reassign(ctx context.Context, incarnation string, position int, 
 	return err
 }
 
-// Strike takes a resource that is gone for good out of the undo log.
-func (s *Store) Strike(ctx context.Context, incarnation string, position int) error {
-	_, err := s.db.Exec(ctx, `DELETE FROM resources WHERE incarnation = $1 AND position = $2`, incarnation, position)
+// Strike takes a resource that is gone for good out of the undo log. It spares a later one that was given the same position.
+func (s *Store) Strike(ctx context.Context, incarnation string, r Resource) error {
+	_, err := s.db.Exec(ctx, `DELETE FROM resources WHERE incarnation = $1 AND position = $2 AND recorded_at = $3`,
+		incarnation, r.Position, r.RecordedAt.UnixMilli())
 	return err
 }

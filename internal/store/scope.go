@@ -64,13 +64,19 @@ type Change struct {
 }
 
 // AcceptChange records a change. It fails with a ConflictError unless the deployment
-// is installed and idle, and has had no operation since the change was worked out.
+// is installed, idle and not degraded, and has had no operation since the change was worked out.
 func (s *Store) AcceptChange(ctx context.Context, c Change) (o Operation, err error) {
 	err = s.db.Update(ctx, func(q database.Querier) error {
 		if err := checkIdle(ctx, q, c.Deployment.ID, c.After); err != nil {
 			return err
 		}
-		d := c.Deployment
+		d, err := deployment(ctx, q, c.Deployment.ID)
+		if err != nil {
+			return err
+		}
+		if len(d.Unsettled) > 0 { // the stored plan may be that of a revision which failed
+			return &ConflictError{fmt.Sprintf("Deployment %s is degraded: heal or update it first", d.ID)}
+		}
 		if c.Kind == ScaleOut {
 			if err := resize(ctx, q, d.Incarnation, c.Scope, c.Scope.Remaining+len(c.Scope.Machines)); err != nil {
 				return err

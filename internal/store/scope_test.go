@@ -60,7 +60,7 @@ func (f farm) build(o store.Operation) {
 	for _, instance := range f.instances() {
 		if r := resource(time.Time{}); o.Scope.Covers(instance) {
 			r.Instance = instance
-			must(f.BeginCreate(f.t.Context(), o.ID, r))
+			must(f.BeginCreate(f.t.Context(), o, r))
 			require.NoError(f.t, f.SetAttribute(f.t.Context(), o.Incarnation, instance, "made", true))
 		}
 	}
@@ -68,7 +68,7 @@ func (f farm) build(o store.Operation) {
 
 func (f farm) undo(o store.Operation) store.Operation {
 	for _, r := range must(f.ToUndo(f.t.Context(), o)) {
-		require.NoError(f.t, f.Strike(f.t.Context(), o.Incarnation, r.Position))
+		require.NoError(f.t, f.Strike(f.t.Context(), o.Incarnation, r))
 	}
 	return must(f.FinishUndo(f.t.Context(), o.ID, ""))
 }
@@ -213,7 +213,7 @@ func TestUninstallTakesOverFromAnyChange(t *testing.T) {
 				o := f.last()
 				uninstall := must(f.AcceptUninstall(ctx, "farm", store.Request{ID: "r2"}))
 				assert.Equal(t, o.ID, must(f.Predecessor(ctx, uninstall)).ID)
-				_, err := f.BeginCreate(ctx, o.ID, resource(time.Time{}))
+				_, err := f.BeginCreate(ctx, o, resource(time.Time{}))
 				require.ErrorIs(t, err, store.ErrFenced)
 				assert.Equal(t, store.Processing, must(f.FinishInstall(ctx, o.ID)).Status)
 

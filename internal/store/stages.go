@@ -91,9 +91,12 @@ func (p passage) cleared(ctx context.Context, obstacle string) error {
 	if len(left) > 0 {
 		cause = cmp.Or(cause, obstacle, "interrupted")
 	}
-	if cause, err = p.orConflict(ctx, cause, p.To); err != nil {
+	if cause, err = p.orConflict(ctx, cause, p.To, p.surplus()); err != nil {
 		return err
 	} else if cause != "" {
+		if err := p.spareIntact(ctx); err != nil {
+			return err
+		}
 		return p.turnBack(ctx, cause)
 	}
 	if err := switchTo(ctx, p.q, p.o.Incarnation, p.To, p.From, p.fresh(), p.surplus()); err != nil {
@@ -148,7 +151,7 @@ func (p passage) unbuilt(ctx context.Context, obstacle string) error {
 	lingering.Spans = slices.DeleteFunc(lingering.Spans, func(span Span) bool {
 		return !slices.ContainsFunc(left, func(r Resource) bool { return span.Covers(r.Instance) })
 	})
-	if blocked, err = p.orConflict(ctx, blocked, p.From); err != nil {
+	if blocked, err = p.orConflict(ctx, blocked, p.From, lingering); err != nil {
 		return err
 	} else if blocked != "" {
 		return p.restored(ctx, blocked)
@@ -156,7 +159,23 @@ func (p passage) unbuilt(ctx context.Context, obstacle string) error {
 	if err := switchTo(ctx, p.q, p.o.Incarnation, p.From, p.To, p.fresh(), lingering); err != nil {
 		return err
 	}
+	if err := p.forgetHoming(ctx); err != nil {
+		return err
+	}
 	return p.enter(ctx, Restoring, lingering, p.o.Cause)
+}
+
+// forgetHoming has the nodes that are made once more homed once more. What was decided for them was about the new revision.
+func (p passage) forgetHoming(ctx context.Context) error {
+	for _, c := range p.Changes {
+		if !c.goesFirst() {
+			continue
+		}
+		if _, err := p.q.ExecContext(ctx, `DELETE FROM homing_decisions WHERE operation_id = $1 AND node = $2`, p.o.ID, c.Node); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p passage) restored(ctx context.Context, failure string) error {
@@ -166,8 +185,16 @@ func (p passage) restored(ctx context.Context, failure string) error {
 	if err := p.close(ctx); err != nil {
 		return err
 	}
-	p.o.Cause += fmt.Sprintf("; revision %d is in place again", p.From.Revision)
-	return conclude(ctx, p.q, p.o, "what revision "+fmt.Sprint(p.To.Revision)+" added")
+	d, err := deployment(ctx, p.q, p.o.DeploymentID)
+	if err != nil {
+		return err
+	}
+	if len(d.Unsettled) > 0 {
+		p.o.Cause += "; the deployment is degraded, as it was before"
+	} else {
+		p.o.Cause += fmt.Sprintf("; revision %d is in place again", p.From.Revision)
+	}
+	return conclude(ctx, p.q, p.o, p.leftover())
 }
 
 // degrade ends an operation that is stuck between revisions, and leaves word of it for the next.
@@ -176,10 +203,10 @@ func (p passage) degrade(ctx context.Context, cause string) error {
 	if err != nil {
 		return err
 	}
-	unsettled := map[string]Action{}
+	unsettled := map[string]Action{"": Modify}
 	maps.Copy(unsettled, d.Unsettled)
 	for _, c := range p.Changes {
-		if c.Action == Add || c.Action == Rebuild || c.Early {
+		if c.Action == Add || c.goesFirst() {
 			unsettled[c.Node] = Rebuild
 		} else if c.Action == Modify || c.To > c.From {
 			unsettled[c.Node] = cmp.Or(unsettled[c.Node], Modify)
@@ -188,12 +215,29 @@ func (p passage) degrade(ctx context.Context, cause string) error {
 	if _, err := p.q.ExecContext(ctx, `UPDATE deployments SET unsettled = $1 WHERE incarnation = $2`, asJSON{unsettled}, d.Incarnation); err != nil {
 		return err
 	}
-	return p.end(ctx, cause+"; the deployment is degraded: mend the cause, then heal, update or uninstall it")
+	if err := p.close(ctx); err != nil {
+		return err
+	}
+	// Instances that were added to a node must leave the plan, or the next change would take them to be running.
+	p.o.Scope = &Scope{Spans: slices.DeleteFunc(p.added().Spans, func(span Span) bool { return span.Gone })}
+	p.o.Cause = cause + "; the deployment is degraded: mend the cause, then heal, update or uninstall it"
+	return conclude(ctx, p.q, p.o, p.leftover())
 }
 
-// orConflict returns the cause, or else why the side cannot have its names.
-func (p passage) orConflict(ctx context.Context, cause string, side Side) (string, error) {
-	err := checkNames(ctx, p.q, p.o.Incarnation, side.Components)
+func (p passage) leftover() string { return fmt.Sprintf("what revision %d added", p.To.Revision) }
+
+// orConflict returns the cause, or else why the side cannot have its names while some instances of the other linger.
+func (p passage) orConflict(ctx context.Context, cause string, side Side, lingering *Scope) (string, error) {
+	held, err := components(ctx, p.q, p.o.Incarnation)
+	if err != nil {
+		return "", err
+	}
+	for _, holder := range held {
+		if lingering.Covers(holder.Instance) && slices.ContainsFunc(side.Components, func(c ComponentName) bool { return c.Name == holder.Name }) {
+			return cmp.Or(cause, fmt.Sprintf("node %s still has the component name %s", holder.Node, holder.Name)), nil
+		}
+	}
+	err = checkNames(ctx, p.q, p.o.Incarnation, side.Components)
 	if conflict, ok := errors.AsType[*ConflictError](err); ok {
 		return cmp.Or(cause, conflict.Error()), nil
 	}

@@ -70,7 +70,7 @@ func TestAbortedInstallCanNeitherCreateNorSucceed(t *testing.T) {
 	install := must(s.AcceptInstall(ctx, deployment("loop", "r1")))
 	must(s.AcceptUninstall(ctx, "loop", store.Request{ID: "r2"}))
 
-	_, err := s.BeginCreate(ctx, install.ID, resource(time.Now()))
+	_, err := s.BeginCreate(ctx, install, resource(time.Now()))
 	require.ErrorIs(t, err, store.ErrFenced)
 	assert.Equal(t, store.Processing, must(s.FinishInstall(ctx, install.ID)).Status)
 	assert.Equal(t, "cancelled by an uninstall", must(s.Abort(ctx, install.ID, "a later cause")).Cause)
@@ -83,22 +83,22 @@ func TestCreateStaysInFlightUntilEveryAttemptIsAccountedFor(t *testing.T) {
 	deadline := time.UnixMilli(1_000_000).UTC()
 	recorded := func() store.Resource { return must(s.Resources(ctx, install.Incarnation))[0] }
 
-	refused := must(s.BeginCreate(ctx, install.ID, resource(deadline)))
+	refused := must(s.BeginCreate(ctx, install, resource(deadline)))
 	require.NoError(t, s.EndCreate(ctx, refused, false))
 	assert.Zero(t, recorded().InFlightUntil)
 	assert.False(t, recorded().Confirmed)
 
-	must(s.BeginCreate(ctx, install.ID, resource(deadline))) // never heard of again
+	must(s.BeginCreate(ctx, install, resource(deadline))) // never heard of again
 	elsewhere := resource(deadline.Add(time.Minute))
 	elsewhere.Target = "elsewhere"
-	retry := must(s.BeginCreate(ctx, install.ID, elsewhere))
+	retry := must(s.BeginCreate(ctx, install, elsewhere))
 	require.NoError(t, s.EndCreate(ctx, retry, true))
 	assert.Equal(t, deadline, recorded().InFlightUntil)
 	assert.Equal(t, "here", recorded().Target)
 	assert.True(t, recorded().Confirmed)
 
-	slow := must(s.BeginCreate(ctx, install.ID, resource(deadline.Add(time.Hour))))
-	must(s.BeginCreate(ctx, install.ID, resource(deadline.Add(time.Hour))))
+	slow := must(s.BeginCreate(ctx, install, resource(deadline.Add(time.Hour))))
+	must(s.BeginCreate(ctx, install, resource(deadline.Add(time.Hour))))
 	require.NoError(t, s.EndCreate(ctx, slow, false))
 	assert.True(t, recorded().InFlightUntil.After(deadline.Add(time.Hour)), "an earlier attempt does not answer for a later one")
 }
@@ -107,14 +107,14 @@ func TestCleanupTakesOverWhatARollbackLeft(t *testing.T) {
 	s, _ := storetest.Open(t)
 	ctx := t.Context()
 	install := must(s.AcceptInstall(ctx, deployment("loop", "r1")))
-	left := must(s.BeginCreate(ctx, install.ID, resource(time.Now())))
+	left := must(s.BeginCreate(ctx, install, resource(time.Now())))
 	must(s.Abort(ctx, install.ID, "bad image"))
 	assert.Equal(t, "bad image; not everything is removed yet, and a cleanup keeps trying: no answer", must(s.FinishUndo(ctx, install.ID, "no answer")).Cause)
 
 	_, err := s.AcceptInstall(ctx, deployment("loop", "r2"))
 	require.ErrorContains(t, err, "still being removed")
 	cleanup := must(s.Unfinished(ctx, time.Now()))[0]
-	require.NoError(t, s.Strike(ctx, install.Incarnation, left.Position))
+	require.NoError(t, s.Strike(ctx, install.Incarnation, left.Resource))
 	assert.Equal(t, store.Succeeded, must(s.FinishUndo(ctx, cleanup.ID, "")).Status)
 	assert.Equal(t, store.Undone, must(s.Deployment(ctx, "loop")).State)
 }

@@ -46,6 +46,8 @@ type Transition struct {
 	From    Side         `json:"from"`
 	To      Side         `json:"to"`
 	Changes []NodeChange `json:"changes"`
+	// Reregister is set if the deployment's row in Inventory may be other than a side says.
+	Reregister bool `json:"reregister,omitempty"`
 }
 
 // Span is a node's instances from Low up to, but not including, High.
@@ -62,9 +64,12 @@ func (s Span) Covers(instance Instance) bool {
 	return instance.Node == s.Node && instance.Number >= s.Low && instance.Number < s.High
 }
 
+// goesFirst reports whether the node's present instances are removed before anything is built.
+func (c NodeChange) goesFirst() bool { return c.Action == Rebuild || c.Early }
+
 // Fresh is the instances that start from nothing, in either direction.
 func (c NodeChange) Fresh() Span {
-	if c.Action == Rebuild || c.Early {
+	if c.goesFirst() {
 		return Span{Node: c.Node, High: max(c.From, c.To)}
 	}
 	return Span{Node: c.Node, Low: c.From, High: c.To, Gone: c.Action == Add}
@@ -78,7 +83,7 @@ func (t Transition) fresh() *Scope {
 // surplus is what stays until the new revision is in place, so that a failure before that loses nothing.
 func (t Transition) surplus() *Scope {
 	return t.scope(func(c NodeChange) Span {
-		if c.Action == Rebuild || c.Early {
+		if c.goesFirst() {
 			return Span{}
 		}
 		return Span{Node: c.Node, Low: c.To, High: c.From, Gone: c.Action == Remove}
@@ -88,7 +93,7 @@ func (t Transition) surplus() *Scope {
 // added is the part of fresh that the old revision has no use for.
 func (t Transition) added() *Scope {
 	return t.scope(func(c NodeChange) Span {
-		if c.Action == Rebuild || c.Early {
+		if c.goesFirst() {
 			return Span{}
 		}
 		return c.Fresh()

@@ -42,7 +42,8 @@ func (s *Store) AcceptProposal(ctx context.Context, p Proposal) (o Operation, er
 			}
 		}
 		o = Operation{Kind: w.Kind, Warnings: w.Warnings, Request: w.Request}
-		if o, err = enqueueTransition(ctx, q, d, o, Transition{From: from, To: to, Changes: p.Changes}, p.Summary); err != nil || w.Kind == Heal {
+		t := Transition{From: from, To: to, Changes: p.Changes, Reregister: from.ServiceTypeID != to.ServiceTypeID || len(d.Unsettled) > 0}
+		if o, err = enqueueTransition(ctx, q, d, o, t, p.Summary); err != nil || w.Kind == Heal {
 			return err
 		}
 		return insertRevision(ctx, q, o, w, Proposed, p.Summary)
@@ -68,7 +69,7 @@ func (s *Store) AcceptHeal(ctx context.Context, deploymentID, reason string, req
 		if len(d.Unsettled) > 0 {
 			return &ConflictError{fmt.Sprintf("Deployment %s is degraded, so it is healed only on request", d.ID)}
 		}
-		t := Transition{From: side, To: side}
+		t := Transition{From: side, To: side, Reregister: true}
 		for _, node := range side.Nodes {
 			if slices.ContainsFunc(side.Components, func(c ComponentName) bool { return c.Node == node.Name }) {
 				t.Changes = append(t.Changes, NodeChange{Node: node.Name, Action: Modify, From: node.Instances, To: node.Instances, Apply: true})
