@@ -99,6 +99,7 @@ paths:
       summary: Check every policy, filter and component again
       responses: &CatchUp
         "200": {$ref: "#/components/responses/PolicyHandlerRequested"}
+        "403": {$ref: "#/components/responses/PolicyHandlerRefusal"}
         "500": {$ref: "#/components/responses/PolicyHandlerRefusal"}
     get: {responses: *CatchUp}
     put: {responses: *CatchUp}
@@ -114,6 +115,7 @@ paths:
       summary: Run a catch-up; no settings are read again
       responses: &Reconfigure
         "200": {$ref: "#/components/responses/PolicyHandlerRequested"}
+        "403": {$ref: "#/components/responses/PolicyHandlerRefusal"}
         "500": {$ref: "#/components/responses/PolicyHandlerRefusal"}
     get: {responses: *Reconfigure}
     put: {responses: *Reconfigure}

@@ -39,7 +39,7 @@ func TestOverrideLastsUntilItsSettingChanges(t *testing.T) {
 func TestScaledMachinesAreKeptWithinTheNewLimits(t *testing.T) {
 	farm := func(machines int, limit json.Number) *plan.Plan {
 		return &plan.Plan{Nodes: []plan.Node{
-			{Name: "host", Machine: "host", PerMachine: 1, Instances: machines, Properties: map[string]any{"scaling": map[string]any{"max": limit}}},
+			{Name: "host", Machine: "host", PerMachine: 1, Instances: machines, Properties: map[string]any{"cloud": "lab", "scaling": map[string]any{"max": limit}}},
 			{Name: "app", Machine: "host", PerMachine: 2, Instances: 2 * machines},
 		}}
 	}

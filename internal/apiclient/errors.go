@@ -16,8 +16,10 @@ import (
 const maxQuotedRunes = 200
 
 // Foreign returns the error for an answer that Loopwright would not give.
-func (c *Client) Foreign() error {
-	return fmt.Errorf("what answers at %s is not Loopwright's API; give the address that it serves under --listen", c.base)
+func (c *Client) Foreign() error { return foreign(c.base) }
+
+func foreign(server string) error {
+	return fmt.Errorf("what answers at %s is not Loopwright's API; give the address that it serves under --listen", server)
 }
 
 func (c *Client) unanswered(err error) error {
@@ -71,7 +73,9 @@ func (e *StatusError) Error() string {
 	if e.Status == http.StatusUnauthorized {
 		return fmt.Sprintf("the server at %s wants valid credentials: set %s, or %s and %s", e.server, tokenVariable, userVariable, passwordVariable)
 	}
-	if message := e.message(); message != "" {
+	if message := e.message(); message == http.StatusText(http.StatusNotFound) { // Loopwright says what was not found
+		return foreign(e.server).Error()
+	} else if message != "" {
 		return message
 	}
 	answered := fmt.Sprintf("the server at %s answered %d %s", e.server, e.Status, http.StatusText(e.Status))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -74,7 +75,7 @@ func (s *session) follow(ctx context.Context, result outcome, wanted string) err
 func (s *session) conclude(ctx context.Context, result outcome, wanted string) error {
 	o := result.Operation
 	if o.Status == failed {
-		s.log.printf("The %s of %s failed: %s\n", o.Kind, o.DeploymentID, o.Cause)
+		s.log.printf("The %s of %s %s: %s\n", o.Kind, o.DeploymentID, cmp.Or(when(wanted == failed, "has turned back"), failed), o.Cause)
 		s.advise(ctx, o)
 	} else if err := s.gather(ctx, &result); err != nil {
 		s.log.warn([]string{"cannot read what came of it: " + err.Error()})
@@ -123,7 +124,7 @@ func (s *session) advise(ctx context.Context, o wire.Operation) {
 	case d.State == "installed":
 		s.log.printf("%s is at revision %d.\n", d.ID, d.Revision)
 	case o.Kind == "install" && (d.State == failed || apiclient.Status(err) == http.StatusNotFound):
-		s.log.printf("It is undone. Mend the cause, and install again.\n")
+		s.log.printf("It is undone, and can be installed again.\n")
 	}
 	s.log.printf("Every step: %s\n", s.suggest("events", o.ID))
 }

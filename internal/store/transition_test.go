@@ -231,7 +231,7 @@ func (e *estate) check() {
 	}
 	if len(d.Unsettled) == 0 {
 		require.Equal(t, e.revisions[d.Revision], stored)
-		require.Equal(t, e.names(stored), must(e.Components(ctx, e.incarnation)))
+		require.ElementsMatch(t, e.names(stored), must(e.Components(ctx, e.incarnation)))
 	}
 }
 

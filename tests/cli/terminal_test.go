@@ -121,7 +121,7 @@ func (s site) testLiveProgress(t *testing.T) {
 	assert.Equal(t, "installing", s.Deployment("live").State)
 
 	watching := s.onTerminal(t, strings.Fields(resume[1])...).shows(`app +running`)
-	assert.Contains(t, s.onTerminal(t, "cancel", "live").exits(0), "is cancelled")
+	assert.Contains(t, s.onTerminal(t, "cancel", "live").exits(0), "The install of live has turned back")
 	screen = watching.exits(1)
 	assert.Regexp(t, `[✗↩] app +(failed|undone)`, screen)
 	assert.Contains(t, screen, "cancelled by anonymous")

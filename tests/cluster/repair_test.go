@@ -55,9 +55,12 @@ func driftIsFoundAndHealed(s *site) {
 	s.kubectl("set", "image", "deployment/dep-"+l.name, "*=localhost/missing:1")
 	s.kubectl("set", "selector", "service/"+l.name, "app=nothing")
 	s.consulKey(http.MethodPut, l.name, `{"threshold": 99}`)
-	edited := harness.Get[map[string]any](t, row)
-	edited["vnfId"], edited["typeId"] = "by hand", harness.Get[wire.Deployment](t, s.URL("/api/v1/deployments/drift")).ServiceTypeID
-	reply := harness.Do(t, http.MethodPut, row, harness.JSON(t, edited))
+	mark := harness.Get[struct {
+		Components []struct{ ComponentID string }
+	}](t, row).Components[0].ComponentID
+	reply := harness.Do(t, http.MethodPut, row, fmt.Sprintf(`{"typeId": %q, "vnfId": "by hand", "vnfType": "t", "vnfLocation": "l",
+		"components": [{"componentId": %q, "componentType": "dummy_component", "componentSource": "DCAEController", "shareable": 0}]}`,
+		harness.Get[wire.Deployment](t, s.URL("/api/v1/deployments/drift")).ServiceTypeID, mark))
 	require.Equal(t, http.StatusOK, reply.Status, reply.Body)
 	assert.ElementsMatch(t, all("edited"), l.drift())
 	requireHealed()

@@ -84,7 +84,7 @@ func keyboardAndTheme(t *testing.T, b *tab) {
 
 	b.press("nav a", "Worker pools")
 	b.see("h1", "Worker pools")
-	b.keys("/")
+	b.shortcut("/")
 	b.focusIs("[aria-label='Search deployments']", "")
 	b.keys("a/b&c")
 	b.until("location.hash === %q", "#/deployments?search=a%2Fb%26c")

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	script "github.com/chromedp/cdproto/runtime"
@@ -168,6 +169,12 @@ func (b *tab) count(selector string) int {
 }
 
 func (b *tab) keys(keys string) { b.t.Helper(); b.do(chromedp.KeyEvent(keys)) }
+
+// shortcut presses a key as a keyboard does. chromedp would type its character even if the page has prevented that.
+func (b *tab) shortcut(key string) {
+	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: key, Text: key})
+	require.NoError(b.t, err)
+}
 
 func (b *tab) focus(selector, text string) {
 	b.t.Helper()

@@ -54,6 +54,8 @@ func newSite(t *testing.T) *site {
 			standIn.(http.HandlerFunc)(w, r)
 			return
 		}
+		// Otherwise a quick reply closes the request under the proxy, which then drops the connection.
+		_ = http.NewResponseController(w).EnableFullDuplex()
 		forward.ServeHTTP(w, r)
 	})))
 	t.Cleanup(proxy.Close)

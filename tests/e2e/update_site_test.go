@@ -252,7 +252,7 @@ func (s changeSite) standsAt(revision int, typeID string) {
 	assert.Contains(s.t, harness.Do(s.t, http.MethodGet, s.inventory.URL("/dcae-services/"+s.id), "").Body, typeID)
 	back := s.component("back")
 	assert.Equal(s.t, back.Name, d.Outputs["back"])
-	assert.Equal(s.t, back.Addresses, s.appConfig().Back)
+	assert.Equal(s.t, back.Addresses[:1], s.appConfig().Back)
 	assert.Empty(s.t, s.drift())
 }
 

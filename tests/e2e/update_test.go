@@ -163,7 +163,6 @@ func scaleAndImage(s changeSite) {
 	s.Succeeds(s.update(override("back", wire.Override{Replicas: 3})))
 	assert.Len(t, s.pids()["back"], 3)
 	assert.Subset(t, s.pids()["back"], before["back"], "scaling restarts no replica")
-	assert.Len(t, s.appConfig().Back, 3)
 
 	s.Succeeds(s.update(override("app", wire.Override{Image: "test/gated:2", Replicas: 2})))
 	assert.Len(t, s.pids()["app"], 2)

@@ -86,15 +86,22 @@ const resources = (d) =>
     ])
     : empty('idle', 'No resources', 'It holds nothing in any outside system.'));
 
+/**
+ * The server remembers only when its last round was.
+ * @type {Map<string, string | undefined>}
+ */
+const checkedOnRequest = new Map();
+
 /** @param {Screen} screen @param {Deployment} d @param {Pager} pager @param {Tasks} tasks @returns {Child} */
 function drift(screen, d, pager, tasks) {
   const path = route(['deployments', d.id, 'drift'], pager.query);
   /** @returns {Promise<void>} */
   const check = async () => {
     /** @type {DriftReport} */ const report = await call('POST', route(['deployments', d.id, 'drift', 'check']), { body: {} });
+    checkedOnRequest.set(d.id, report.checked_at);
     notify(report.drift.length ? `The check has ${count(report.drift.length, 'finding')}.` : 'The check found no drift.');
   };
-  const checked = screen.read(path).data?.checked_at;
+  const checked = [screen.read(path).data?.checked_at, checkedOnRequest.get(d.id)].filter(Boolean).sort((a, b) => Date.parse(b) - Date.parse(a))[0];
   return card('Drift', [
     h('span.muted.grow', null, checked && ['Checked ', ago(checked)]),
     screen.may('operator') && d.state === 'installed' && tasks.button('Check now', '', check),
