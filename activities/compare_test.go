@@ -66,12 +66,13 @@ func verdictsOf(t *testing.T, d store.Deployment, stored, wanted []plan.Node) ma
 	require.Empty(t, findings.Problems)
 	said := map[string]string{}
 	for _, v := range verdicts {
-		words := string(v.Action)
+		all := []string{string(v.Action)}
 		for i, holds := range []bool{v.Early, v.Apply && v.Action == store.Modify, v.Restarts, v.Destroys} {
 			if holds {
-				words += []string{" early", " apply", " restarts", " destroys"}[i]
+				all = append(all, []string{"early", "apply", "restarts", "destroys"}[i])
 			}
 		}
+		words := strings.Join(all, " ")
 		if v.From != v.To && v.Action != store.Add && v.Action != store.Remove {
 			words += fmt.Sprint(" to ", v.To)
 		}

@@ -27,9 +27,10 @@ func (a *api) listServiceTypes(c *gin.Context) error {
 		if err != nil {
 			return blameInventory(err)
 		}
-		if skipTo == "" {
+		switch skipTo {
+		case "":
 			found = append(found, showServiceType(t))
-		} else if skipTo == t.TypeID {
+		case t.TypeID:
 			skipTo = ""
 		}
 		if len(found) > limit {

@@ -35,6 +35,10 @@ type compiled struct {
 	whole string
 }
 
+func (c compiled) declares(input string) bool {
+	return slices.ContainsFunc(c.Inputs(func(string) bool { return false }), func(i blueprint.Input) bool { return i.Name == input })
+}
+
 func (d *Desk) compile(ctx context.Context, typeID string, source inventory.Blueprint) (compiled, error) {
 	imports := d.Catalog().Imports()
 	c, err := load(typeID, blueprint.Source{File: source.TypeName, Content: []byte(source.Template), Catalog: imports.Finder(ctx)})
@@ -99,7 +103,7 @@ func (d *Desk) review(ctx context.Context, deployment *store.NewDeployment, type
 	if err != nil {
 		return err
 	}
-	if problems := append(findings.Problems, lacking...); len(problems) > 0 {
+	if problems := slices.Concat(findings.Problems, lacking); len(problems) > 0 {
 		return refuse(Invalid, "The blueprint cannot be installed here: %s", strings.Join(abridge(problems), "; "))
 	}
 	deployment.Components, deployment.Warnings = components, abridge(append(deployment.Warnings, findings.Warnings...))

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
@@ -48,6 +50,22 @@ func outrank(wanted *store.NewDeployment, base *plan.Plan) {
 	wanted.Overrides = kept
 }
 
+// overruled warns of each override that stays in force, for a request that may be trying to set the same by an input.
+func overruled(overrides, asked store.Overrides) (warnings []string) {
+	for _, name := range slices.Sorted(maps.Keys(overrides)) {
+		warn := func(setting string, value any) {
+			warnings = append(warnings, fmt.Sprintf("node %s: the override of %s, %v, still wins over the inputs; set another, or reset", name, setting, value))
+		}
+		if o := overrides[name]; o.Replicas != asked[name].Replicas {
+			warn(nodes.ReplicasSetting, o.Replicas)
+		}
+		if o := overrides[name]; o.Image != asked[name].Image {
+			warn(nodes.ImageSetting, o.Image)
+		}
+	}
+	return warnings
+}
+
 // namesOnly keeps what an adoption found, which is no wish of the user's.
 func namesOnly(overrides store.Overrides) store.Overrides {
 	names := store.Overrides{}
@@ -67,6 +85,9 @@ func layOver(wanted *store.NewDeployment, asked store.Overrides) error {
 		was, o := all[name], asked[name]
 		if o == (store.Override{}) {
 			return refuse(Invalid, "The override of node %s must give an image, or 1 or more replicas", name)
+		}
+		if strings.ContainsFunc(o.Image, unicode.IsSpace) {
+			return refuse(Invalid, "The image %q of node %s must have no spaces", o.Image, name)
 		}
 		all[name] = store.Override{Replicas: cmp.Or(o.Replicas, was.Replicas), Image: cmp.Or(o.Image, was.Image), Name: cmp.Or(o.Name, was.Name)}
 	}

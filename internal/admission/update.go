@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/loopwright/loopwright/internal/store"
 	"github.com/loopwright/loopwright/internal/wire"
@@ -124,6 +125,9 @@ func (d *Desk) proposeUpdate(ctx context.Context, id string, u wire.Update) (pro
 		maps.Copy(r.inputs, s.inputs)
 	}
 	for name, value := range u.Inputs {
+		if _, given := s.inputs[name]; value == nil && !given && !r.declares(name) {
+			return proposal{}, refuse(Invalid, "The blueprint has no input %s to take back to its default", name)
+		}
 		if r.inputs[name] = value; value == nil {
 			delete(r.inputs, name)
 		}
@@ -133,6 +137,10 @@ func (d *Desk) proposeUpdate(ctx context.Context, id string, u wire.Update) (pro
 		asked[name] = store.Override{Replicas: o.Replicas, Image: o.Image}
 	}
 	p, err := d.propose(ctx, s, r, store.Update, asked)
+	if len(u.Inputs) > 0 {
+		warnings := overruled(p.Wanted.Overrides, asked)
+		p.Warnings, p.Wanted.Warnings = slices.Concat(p.Warnings, warnings), slices.Concat(p.Wanted.Warnings, warnings)
+	}
 	p.Summary = summarize(p.Difference, r.whole != s.whole || r.typeID != s.typeID, u.Nodes)
 	return p, err
 }

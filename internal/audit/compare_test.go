@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -64,11 +65,11 @@ func TestCompareReportsOnlyWhatNoOperationExplains(t *testing.T) {
 	} {
 		outcome, err := audit.Compare(t.Context(), audit.System{List: inTurn(c.lists...), Records: inTurn(c.records...)}, c.turns, 0)
 		require.NoError(t, err, name)
-		var got string
+		var got strings.Builder
 		for _, f := range outcome.Findings {
-			got += f.Problem
+			got.WriteString(f.Problem)
 		}
-		assert.Equal(t, c.want, got, name)
+		assert.Equal(t, c.want, got.String(), name)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 const defaultServer = "http://127.0.0.1:8080"
@@ -105,8 +106,15 @@ func WantsJSON(cmd *cobra.Command) bool {
 }
 
 func (c command) checkArgs(cmd *cobra.Command, args []string) error {
-	problem := "an argument is empty"
+	problem, empty := "an argument is empty", ""
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Value.String() == "" { // as from a variable that is not set
+			empty = flag.Name
+		}
+	})
 	switch {
+	case empty != "":
+		return fmt.Errorf("--%s is empty", empty)
 	case len(args) < len(c.args)-c.optional:
 		problem = "an argument is missing"
 	case len(args) > len(c.args):
@@ -120,6 +128,9 @@ func (c command) checkArgs(cmd *cobra.Command, args []string) error {
 // group gathers commands under a plural, and answers to the singular too.
 func group(plural, singular, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: plural, Aliases: []string{singular}, Short: short, Example: examples(plural + " list")}
+	if plural == "deployments" {
+		cmd.SuggestFor = []string{"list", "ls", "get", "status"}
+	}
 	cmd.AddCommand(commands...)
 	return cmd
 }

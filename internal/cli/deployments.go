@@ -28,7 +28,7 @@ func deploymentsCommand() *cobra.Command {
 			return call(ctx, s, http.MethodGet, route("deployments", args[0]), nil, func(d wire.Deployment) { s.out.deployment(d, s.typeLabels(ctx)) })
 		},
 	}.build(), command{
-		use: "config ID", short: "Show a deployment's inputs, and what its components are served",
+		use: "config ID", short: "Show a deployment's inputs, and its components' images, replicas and configuration",
 		examples: []string{"deployments config tca"}, args: []completer{deploymentIDs()},
 		run: func(ctx context.Context, s *session, args []string) error {
 			return call(ctx, s, http.MethodGet, route("deployments", args[0], "configuration"), nil, s.out.configuration)

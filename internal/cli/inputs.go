@@ -97,6 +97,16 @@ func (g givenInputs) values(declared []wire.Input) (map[string]any, error) {
 	return values, nil
 }
 
+// commaLists warns of values that look like Helm's a=1,b=2.
+func (g givenInputs) commaLists(declared []wire.Input) (warnings []string) {
+	for _, name := range slices.Sorted(maps.Keys(g.typed)) {
+		if slices.ContainsFunc(declared, func(d wire.Input) bool { return strings.Contains(g.typed[name], ","+d.Name+"=") }) {
+			warnings = append(warnings, "all after "+name+"= is one value: give each input its own --input")
+		}
+	}
+	return warnings
+}
+
 // interpret makes of typed text the kind of value that the input's type asks for, or else its default.
 // Text that does not spell such a value stays text, and the server converts or refuses it.
 func interpret(typed string, input wire.Input) (any, error) {

@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopwright/loopwright/internal/admission"
 	"github.com/loopwright/loopwright/internal/blueprint"
 	"github.com/loopwright/loopwright/internal/preview"
 	"github.com/loopwright/loopwright/internal/wire"
@@ -36,12 +38,15 @@ func install(ctx context.Context, s *session, files []string) error {
 	}
 	id := s.flag("id")
 	if len(files) > 0 {
-		if s.isSet("dry-run") {
-			return s.planFile(ctx, files[0])
-		}
-		if id = cmp.Or(id, idFrom(nameOf(files[0]))); id == "" {
-			return Usagef("give --id, since no id can be made of the file's name")
-		}
+		id = cmp.Or(id, idFrom(nameOf(files[0])))
+	}
+	if err := s.checkFree(ctx, id); err != nil {
+		return err
+	}
+	if len(files) > 0 && s.isSet("dry-run") {
+		return s.planFile(ctx, files[0])
+	} else if len(files) > 0 && id == "" {
+		return Usagef("give --id, since no id can be made of the file's name")
 	}
 	return s.withType(ctx, id, files, wire.ServiceType{}, func(t wire.ServiceType, inputs map[string]any) error {
 		if s.isSet("dry-run") {
@@ -50,6 +55,19 @@ func install(ctx context.Context, s *session, files []string) error {
 		order := wire.Install{ID: cmp.Or(id, idFrom(t.Name)), ServiceTypeID: t.ID, Inputs: inputs}
 		return s.begin(ctx, http.MethodPost, route("deployments"), order, outcome{})
 	})
+}
+
+// checkFree comes before a file is registered, which would make it the newest version of its type. The server has the last word.
+func (s *session) checkFree(ctx context.Context, id string) error {
+	if id == "" {
+		return nil
+	} else if problem := admission.CheckID(id); problem != "" {
+		return Usagef("%s", problem)
+	}
+	if d, _ := s.deployment(ctx, id); d.State == "installed" {
+		return fmt.Errorf("deployment %s already exists: change it with %s, or give another --id", id, s.suggest("update", id))
+	}
+	return nil
 }
 
 // planFile registers nothing.

@@ -56,6 +56,7 @@ func (s *session) withType(ctx context.Context, id string, files []string, prese
 	if added && s.isSet("dry-run") {
 		defer s.withdraw(ctx, t)
 	}
+	s.log.warn(given.commaLists(t.Inputs))
 	inputs, err := given.values(t.Inputs)
 	if err != nil {
 		return err

@@ -87,7 +87,7 @@ func putPolicy(ctx context.Context, s *session, args []string) error {
 	}
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(document, &members) // it is an object
-	if config, wrapped := members["config"]; wrapped {
+	if config, wrapped := members["config"]; wrapped && len(members) == 1 {
 		document = config
 	}
 	type stored struct {

@@ -25,7 +25,7 @@ func scaleCommand() *cobra.Command {
 			}
 			replicas, _ := strconv.Atoi(s.flag("replicas"))
 			if replicas < 1 {
-				return Usagef("--replicas must be 1 or more")
+				return Usagef("--replicas must be 1 or more; to stop all, update the input that the blueprint takes them from")
 			}
 			return s.override(ctx, args[0], args[1:], wire.Override{Replicas: replicas})
 		},
@@ -45,6 +45,9 @@ func setCommand() *cobra.Command {
 		examples: []string{"set image tca registry.example/tca:1.2", "set image ves collector registry.example/ves:2 --dry-run"},
 		args:     []completer{deploymentIDs(), nodeNames, anything}, optional: 1,
 		run: func(ctx context.Context, s *session, args []string) error {
+			if node, image, paired := strings.Cut(args[1], "="); paired && len(args) == 2 { // as kubectl has it
+				args = []string{args[0], node, image}
+			}
 			last := len(args) - 1
 			return s.override(ctx, args[0], args[1:last], wire.Override{Image: args[last]})
 		},

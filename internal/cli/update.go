@@ -15,7 +15,7 @@ import (
 
 func updateCommand() *cobra.Command {
 	cmd := withYes(withOrder(command{
-		use: "update ID [FILE | --type TYPE]", short: "Change a deployment's inputs or blueprint in place",
+		use: "update ID [FILE | --type TYPE]", aliases: []string{"upgrade"}, short: "Change a deployment's inputs or blueprint in place",
 		long:     "It shows the difference node by node, and touches only that. Inputs that are not named stay as they are.\nAn update that fails returns to the present revision.",
 		examples: []string{"update tca --input threshold=90", "update tca tca.yaml --dry-run", "update tca --type tca:4 --unset replicas"},
 		args:     []completer{deploymentIDs(), nil}, optional: 1, run: update,

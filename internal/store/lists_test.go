@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,11 +41,11 @@ func TestDeploymentsAreFiltered(t *testing.T) {
 		{Health: store.Degraded}:          "degraded:degraded: ",
 		{ServiceTypeID: "d", Search: "i"}: "drifted:drifted: ",
 	} {
-		got := ""
+		var got strings.Builder
 		for _, d := range must(s.ListDeployments(ctx, filter, 10)) {
-			got += fmt.Sprintf("%s:%s:%s ", d.ID, d.Health, d.Busy)
+			fmt.Fprintf(&got, "%s:%s:%s ", d.ID, d.Health, d.Busy)
 		}
-		assert.Equal(t, want, got, "%+v", filter)
+		assert.Equal(t, want, got.String(), "%+v", filter)
 	}
 	assert.Equal(t, map[string]string{"app": "Service app is missing"}, must(s.DriftedNodes(ctx, must(s.Summary(ctx, "drifted")).Incarnation)))
 	assert.Empty(t, must(s.DriftedNodes(ctx, must(s.Summary(ctx, "axb")).Incarnation)))

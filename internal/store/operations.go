@@ -36,8 +36,9 @@ const (
 )
 
 const (
-	// Adopt takes over what Cloudify installed, and Disown hands a deployment back. Neither restarts anything.
-	Adopt  Kind = "adopt"
+	// Adopt takes over what Cloudify installed, and restarts nothing.
+	Adopt Kind = "adopt"
+	// Disown hands a deployment back as it is.
 	Disown Kind = "disown"
 	// Abandon ends a Cleanup, and takes what that could not remove out of the undo log.
 	Abandon Kind = "abandon"

@@ -154,17 +154,17 @@ func (s site) testInterruptedPipe(t *testing.T) {
 	pipe, err := cmd.StderrPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
-	var progress string
-	for lines, interrupted := bufio.NewScanner(pipe), false; lines.Scan(); {
-		if progress += lines.Text() + "\n"; !interrupted && strings.Contains(progress, "[app]") {
+	var said strings.Builder
+	for lines, interrupted := bufio.NewScanner(io.TeeReader(pipe, &said)), false; lines.Scan(); {
+		if !interrupted && strings.Contains(lines.Text(), "[app]") {
 			interrupted = true
 			require.NoError(t, cmd.Process.Signal(os.Interrupt))
 		}
 	}
 	_ = cmd.Wait() // the exit code is read from its state
 	assert.Equal(t, 130, cmd.ProcessState.ExitCode())
-	assert.NotContains(t, progress, "\x1b")
-	assert.Regexp(t, `Resume watching with: loopwright watch \S+ --server `+s.URL("")+"\n$", progress)
+	assert.NotContains(t, said.String(), "\x1b")
+	assert.Regexp(t, `Resume watching with: loopwright watch \S+ --server `+s.URL("")+"\n$", said.String())
 	assert.Contains(t, result.String(), `"status": "processing"`)
 	require.NoError(t, s.command(t, "uninstall", "piped", "--yes").Run())
 }

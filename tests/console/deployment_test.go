@@ -123,6 +123,8 @@ func driftAndHeal(t *testing.T, b *tab, id string) {
 	b.press(".operations ul a", "Install")
 	b.see(".operations h2", "Install")
 	b.see(".events li.good", "alarms")
+	evaluate[bool](b, "!document.activeElement.blur()")
+	b.until("!document.querySelector('#notices p')")
 	b.review("deployment-history")
 }
 

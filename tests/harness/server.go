@@ -68,6 +68,9 @@ func New(t testing.TB, program string, options Options) *Server {
 	return s
 }
 
+// Client returns a Server that only calls the API at a host:port.
+func Client(t testing.TB, address string) *Server { return &Server{t: t, API: address} }
+
 // Serve starts a new server and waits until it is ready.
 func Serve(t testing.TB, program string, options Options) *Server {
 	t.Helper()
@@ -141,6 +144,9 @@ func (s *Server) Kill() {
 		<-s.exited
 	}
 }
+
+// PID is that of the process that was launched last.
+func (s *Server) PID() int { return s.process.Process.Pid }
 
 // Output is all that the server has printed, over all its runs.
 func (s *Server) Output() string {
