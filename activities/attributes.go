@@ -124,7 +124,7 @@ func (p properties) lookUp(ctx context.Context, instance store.Instance, name st
 	case "tosca_name":
 		return instance.Node, nil
 	case "service_component_name", "name":
-		components, err := p.store.Components(ctx, p.incarnation)
+		components, err := p.store.ComponentsOf(ctx, p.incarnation, instance.Node)
 		if i := slices.IndexFunc(components, func(c store.ComponentName) bool { return c.Instance == instance }); i >= 0 {
 			return components[i].Name, nil
 		}

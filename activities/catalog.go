@@ -75,10 +75,9 @@ func (s *step) namesOf(ctx context.Context, connection plan.Relationship) (names
 	if found, err := s.get(ctx, store.Instance{Node: connection.Target}, selectedAttribute, &selected); found || err != nil {
 		return []string{selected}, err
 	}
-	components, err := s.store.Components(ctx, s.operation.Incarnation)
+	components, err := s.store.ComponentsOf(ctx, s.operation.Incarnation, connection.Target)
 	for _, component := range components {
-		leaving := s.operation.Kind.Revises() && s.operation.Scope.Covers(component.Instance)
-		if component.Node == connection.Target && !leaving {
+		if leaving := s.operation.Kind.Revises() && s.operation.Scope.Covers(component.Instance); !leaving {
 			names = append(names, component.Name)
 		}
 	}

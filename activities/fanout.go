@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/loopwright/loopwright/internal/text"
 )
@@ -15,8 +16,11 @@ type Tally struct {
 	Example string `json:"example,omitempty"`
 }
 
+// gatherFor lets results share a transaction, which costs as much as dozens of them.
+const gatherFor = 250 * time.Millisecond
+
 // fanOut does up to limit jobs at once. It records results as they come, together
-// with any others that are ready, so that a slow job holds back no other's. The
+// with those that follow shortly, so that a slow job holds back no other's. The
 // error that do returns is only counted; record learns of it from the result.
 func fanOut[J, R any](ctx context.Context, jobs []J, limit int, do func(context.Context, J) (R, error), record func([]R) error) (tally Tally, err error) {
 	type outcome struct {
@@ -42,11 +46,20 @@ func fanOut[J, R any](ctx context.Context, jobs []J, limit int, do func(context.
 		})
 	}
 	for err == nil && tally.Done+tally.Failed < len(jobs) {
-		var results []R
-		for len(results) == 0 || len(outcomes) > 0 {
-			next := <-outcomes
-			results = append(results, next.result)
-			tally.count(next.err)
+		var (
+			results  []R
+			gathered <-chan time.Time
+		)
+		for waiting := true; waiting && tally.Done+tally.Failed < len(jobs); {
+			select {
+			case next := <-outcomes:
+				if results = append(results, next.result); gathered == nil {
+					gathered = time.After(gatherFor)
+				}
+				tally.count(next.err)
+			case <-gathered:
+				waiting = false
+			}
 		}
 		err = record(results)
 	}

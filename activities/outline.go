@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/store"
 	"github.com/loopwright/loopwright/internal/text"
@@ -76,11 +77,14 @@ func newStep(activity, pool string, of store.Instance, format string, args ...an
 
 // graph lays out the tasks of an install: first that of the deployment as a
 // whole, then one for each instance of each node.
-func graph(nodes []plan.Node, steps func(plan.Node, store.Instance) []Step) []Task {
+func graph(all []plan.Node, steps func(plan.Node, store.Instance) []Step) []Task {
 	tasks := []Task{{Steps: steps(plan.Node{}, store.Instance{})}}
-	done := make(map[string]int, len(nodes)) // the task that ends with each node
-	for _, node := range nodes {
-		after := []int{0}
+	done := make(map[string]int, len(all)) // the task that ends with each node
+	for _, node := range all {
+		var after []int
+		if !nodes.IsPolicy(node) { // fetching makes nothing, and side by side the two steps cost Temporal less
+			after = []int{0}
+		}
 		for _, target := range node.DependsOn {
 			after = append(after, done[target])
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/secrets"
+	"github.com/loopwright/loopwright/internal/store"
 )
 
 // decodeNode reads the step's own node.
@@ -45,15 +46,12 @@ func (s *step) evaluate(ctx context.Context, self string, settings ...map[string
 	if !slices.ContainsFunc(settings, func(values map[string]any) bool { return plan.Deferred(values) }) {
 		return nil
 	}
-	all, err := s.store.Nodes(ctx, s.operation.Incarnation)
-	if err != nil {
-		return err
-	}
-	var storeErr error
-	planned := nodes.AsStarted(all)
-	lookup := plan.Lookup{Plan: planned, Attribute: func(node string, path []any) (any, error) {
-		var value any
-		value, storeErr = s.attribute(ctx, planned, node, plan.Text(path[0]))
+	var err, storeErr error
+	planned := &plan.Plan{}
+	lookup := plan.Lookup{Plan: planned, Attribute: func(node string, path []any) (value any, _ error) {
+		if storeErr = s.load(ctx, planned, s.instance.Node, node); storeErr == nil {
+			value, storeErr = s.attribute(ctx, planned, node, plan.Text(path[0]))
+		}
 		value, _ = plan.At(value, path[1:])
 		return value, storeErr
 	}}
@@ -76,6 +74,22 @@ func (s *step) evaluate(ctx context.Context, self string, settings ...map[string
 			} else if err != nil {
 				return fault.Permanent(err)
 			}
+		}
+	}
+	return nil
+}
+
+// load adds nodes to the part of the plan that a step has read, which need not grow with the deployment.
+func (s *step) load(ctx context.Context, part *plan.Plan, names ...string) error {
+	for _, name := range names {
+		if _, loaded := part.Node(name); loaded {
+			continue
+		}
+		node, err := s.store.Node(ctx, s.operation.Incarnation, name)
+		if err == nil {
+			part.Nodes = append(part.Nodes, nodes.AsStarted([]plan.Node{node}).Nodes...)
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return err
 		}
 	}
 	return nil

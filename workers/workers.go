@@ -22,6 +22,9 @@ import (
 // It is also how long a busy Temporal may take to answer a heartbeat before the SDK stops the step.
 const heartbeatInterval = 3 * time.Second
 
+// pollers is twice the default: a task that finds none waiting is first written to Temporal's database.
+const pollers = 4
+
 // Options say what one process works for, and how hard.
 type Options struct {
 	Identity string
@@ -72,6 +75,8 @@ func newWorker(temporal client.Client, pool string, options Options, drain *drai
 		Identity:                           options.Identity,
 		DisableWorkflowWorker:              pool != activities.WorkflowPool,
 		MaxConcurrentActivityExecutionSize: limits.Concurrency,
+		MaxConcurrentActivityTaskPollers:   pollers,
+		MaxConcurrentWorkflowTaskPollers:   2 * pollers, // half of them poll the worker's own queue
 		TaskQueueActivitiesPerSecond:       limits.Rate,
 		WorkerStopTimeout:                  drain.patience(),
 		MaxHeartbeatThrottleInterval:       heartbeatInterval,

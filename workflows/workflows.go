@@ -70,6 +70,8 @@ func Start(ctx context.Context, temporalClient client.Client, o activities.Opera
 		WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
 		TypedSearchAttributes:    searchAttributes(o),
 		StaticSummary:            fmt.Sprintf("%s `%s`", o.Kind, o.DeploymentID),
+		// A process that works for the pool gets the first task with the reply.
+		EnableEagerStart: true,
 	}, o.Kind, o)
 	return err
 }

@@ -96,15 +96,16 @@ func assemble(config []byte, c component) ([]byte, error) {
 		}
 		names, values[policiesMember] = append(names, policiesMember), policies
 	}
-	members := make([][]byte, len(names))
-	for i, name := range names {
+	var pieces [][]byte
+	for _, name := range names {
 		quoted, err := json.Marshal(name)
 		if err != nil {
 			return nil, err
 		}
-		members[i] = slices.Concat(quoted, []byte(":"), values[name])
+		pieces = append(pieces, []byte(","), quoted, []byte(":"), values[name])
 	}
-	return enclose("{", members, "}"), nil
+	pieces[0] = []byte("{")
+	return bytes.Join(append(pieces, []byte("}")), nil), nil
 }
 
 func (c component) policies() (document []byte, err error) {
@@ -120,9 +121,5 @@ func (c component) policies() (document []byte, err error) {
 			return nil, err
 		}
 	}
-	return enclose(`{"event":`+string(event)+`,"items":[`, items, "]}"), nil
-}
-
-func enclose(opening string, parts [][]byte, closing string) []byte {
-	return slices.Concat([]byte(opening), bytes.Join(parts, []byte(",")), []byte(closing))
+	return bytes.Join([][]byte{[]byte(`{"event":`), event, []byte(`,"items":[`), bytes.Join(items, []byte(",")), []byte("]}")}, nil), nil
 }

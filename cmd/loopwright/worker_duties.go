@@ -46,6 +46,7 @@ func (s *server) work(ctx context.Context, group *errgroup.Group) error {
 		// The API servers may have no credentials for this worker's clusters.
 		announce(ctx, group, &site{clusters: s.site.clusters}, s.binding, s.store.Installation(), s.log)
 	}
+	group.Go(func() error { workers.Expire(ctx, s.store, s.settings.Operations.Retention, s.log); return nil })
 	s.temporal.onceReady(ctx, group, func() {
 		group.Go(func() error { return workers.Run(ctx, temporal, s.steps, options, s.log) })
 		group.Go(func() error { workers.Attend(ctx, temporal, s.store, options, s.log); return nil })

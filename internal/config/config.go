@@ -79,6 +79,8 @@ type Operations struct {
 	Attempts       int32         `yaml:"attempts"`
 	CallTimeout    time.Duration `yaml:"call_timeout"`
 	VisibilityLag  time.Duration `yaml:"visibility_lag"`
+	// Retention is how long a finished operation keeps its events; 0 is for ever.
+	Retention time.Duration `yaml:"retention"`
 	// Moved maps the recorded name of a system to its present one.
 	Moved map[string]string `yaml:"moved"`
 }
@@ -92,5 +94,6 @@ func Default() Config {
 		Attempts:       24, // about five minutes
 		CallTimeout:    15 * time.Second,
 		VisibilityLag:  5 * time.Second,
+		Retention:      90 * 24 * time.Hour,
 	}}
 }

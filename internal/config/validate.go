@@ -106,5 +106,6 @@ func (p *problems) checkOperations(o Operations) {
 	}
 	p.unless(o.MaxWait >= 0, "operations.max_wait must not be negative")
 	p.unless(o.VisibilityLag >= 0, "operations.visibility_lag must not be negative")
+	p.unless(o.Retention >= 0, "operations.retention must not be negative")
 	p.unless(o.Attempts > 0, "operations.attempts must be 1 or more")
 }

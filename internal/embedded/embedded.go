@@ -129,6 +129,8 @@ func tuning() dynamicconfig.StaticClient {
 		dynamicconfig.TransferProcessorMaxPollRPS.Key():         2000,
 		dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
 		dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
+		// By default the state of 128,000 workflows stays in memory for an hour, finished or not.
+		dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): 2000,
 		// It would report to Temporal's makers.
 		dynamicconfig.EnableServerVersionCheck.Key(): false,
 	}

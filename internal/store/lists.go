@@ -88,7 +88,7 @@ func (s *Store) ListDeployments(ctx context.Context, f DeploymentFilter, limit i
 	return database.All(ctx, s.db.Reader(), scanSummary, query, where.args...)
 }
 
-// ListOperations returns up to limit operations, newest first. It returns ErrNotFound if After names none.
+// ListOperations returns up to limit operations, newest first, and the expired ones only of a named deployment. It returns ErrNotFound if After names none.
 func (s *Store) ListOperations(ctx context.Context, f OperationFilter, limit int) ([]Operation, error) {
 	var where conditions
 	where.equal("deployment_id", f.DeploymentID)
@@ -97,6 +97,8 @@ func (s *Store) ListOperations(ctx context.Context, f OperationFilter, limit int
 	order := `created_at DESC, position DESC, id DESC`
 	if f.DeploymentID != "" {
 		order = `position DESC`
+	} else {
+		where.add(`expired = 0`)
 	}
 	if f.After != "" {
 		last, err := s.Operation(ctx, f.After)

@@ -73,10 +73,18 @@ func (s *Store) Components(ctx context.Context, incarnation string) ([]Component
 }
 
 func components(ctx context.Context, q database.Querier, incarnation string) ([]ComponentName, error) {
-	return database.All(ctx, q, func(row database.Row) (c ComponentName, err error) {
-		err = row.Scan(&c.Name, &c.Node, &c.Number)
-		return c, err
-	}, `SELECT name, node, instance FROM component_names WHERE incarnation = $1 ORDER BY node, instance`, incarnation)
+	return database.All(ctx, q, scanComponent, `SELECT name, node, instance FROM component_names WHERE incarnation = $1 ORDER BY node, instance`, incarnation)
+}
+
+// ComponentsOf returns the names of one node's instances.
+func (s *Store) ComponentsOf(ctx context.Context, incarnation, node string) ([]ComponentName, error) {
+	return database.All(ctx, s.db.Reader(), scanComponent,
+		`SELECT name, node, instance FROM component_names WHERE incarnation = $1 AND node = $2 ORDER BY instance`, incarnation, node)
+}
+
+func scanComponent(row database.Row) (c ComponentName, err error) {
+	err = row.Scan(&c.Name, &c.Node, &c.Number)
+	return c, err
 }
 
 const setAttribute = `INSERT INTO attributes (incarnation, node, instance, name, value) VALUES ($1, $2, $3, $4, $5)

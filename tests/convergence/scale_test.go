@@ -2,9 +2,7 @@ package convergence_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
-	"runtime"
 	"testing"
 	"time"
 
@@ -16,9 +14,7 @@ import (
 	"go.temporal.io/api/proxy"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/worker"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/loopwright/loopwright/drivers/kv"
 	"github.com/loopwright/loopwright/drivers/policy"
 	"github.com/loopwright/loopwright/workers"
 	"github.com/loopwright/loopwright/workflows"
@@ -129,58 +125,4 @@ func (w *world) policyHistories() (histories []*historypb.History) {
 		histories = append(histories, history)
 	}
 	return histories
-}
-
-// BenchmarkOneChangeToAThousandComponents times a change from its notice to the last write.
-// Beside it, the driver makes the same reads and writes in Consul, as many at once, with no ledger and no workflow.
-func BenchmarkOneChangeToAThousandComponents(b *testing.B) {
-	const components, atOnce = 1000, 32
-	w := newWorld(b)
-	r := revision{id: "threshold", group: "red", version: 1, marks: 100}
-	w.engine.set(r.id, r)
-	for d := range 20 {
-		w.install(fmt.Sprint("deployment_", d), wish{named: []string{r.id}, instances: components / 20})
-		w.awaitOperations()
-	}
-	w.awaitRest()
-
-	forEachTwin := func(do func(kv.Claim, map[string]json.RawMessage) error) time.Duration {
-		began, policies := time.Now(), map[string]json.RawMessage{r.id: r.policy().Body}
-		var group errgroup.Group
-		group.SetLimit(atOnce)
-		for i := range components {
-			group.Go(func() error {
-				return do(kv.Claim{Name: fmt.Sprint("twin-", i), Owner: fmt.Sprintf("%032x", i+1), Confirmed: true}, policies)
-			})
-		}
-		require.NoError(b, group.Wait())
-		return time.Since(began)
-	}
-	forEachTwin(func(claim kv.Claim, policies map[string]json.RawMessage) error {
-		return w.site.KV.Publish(b.Context(), kv.Component{Claim: claim, Config: []byte(`{"a":1}`), Policies: policies, UpdateID: "first", Time: time.Now()})
-	})
-
-	var delivered, direct time.Duration
-	for b.Loop() {
-		r.version++
-		w.engine.set(r.id, r)
-		w.updates.edit(func(counts map[string]int) { clear(counts) })
-		runtime.GC()
-		began := time.Now()
-		w.announce(r.notice(false))
-		for written := 0; written < components; time.Sleep(time.Millisecond) {
-			w.updates.edit(func(counts map[string]int) { written = len(counts) })
-			require.Less(b, time.Since(began), patience)
-		}
-		delivered += time.Since(began)
-		w.awaitRest()
-		runtime.GC()
-		direct += forEachTwin(func(claim kv.Claim, policies map[string]json.RawMessage) error {
-			return w.site.KV.UpdatePolicies(b.Context(), kv.PolicyUpdate{Claim: claim, Policies: policies, UpdateID: "next", Time: time.Now()})
-		})
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(delivered.Seconds()*1000/float64(b.N), "delivered-ms/op")
-	b.ReportMetric(direct.Seconds()*1000/float64(b.N), "direct-ms/op")
-	b.ReportMetric(float64(delivered)/float64(direct), "ratio")
 }

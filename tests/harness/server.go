@@ -119,6 +119,20 @@ func (s *Server) Start(flags ...string) {
 	})
 }
 
+// Revive launches a command again and again, as a service manager would, until it answers.
+func (s *Server) Revive(command string) {
+	s.t.Helper()
+	Until(s.t, command+" is back", func() bool {
+		select {
+		case <-s.exited:
+			s.Launch(command)
+		default:
+		}
+		reply, err := Try(s.t, http.MethodGet, s.URL("/livez"), "")
+		return err == nil && reply.Status == http.StatusOK
+	})
+}
+
 // Wait returns the exit code once the process has ended.
 func (s *Server) Wait() int {
 	s.t.Helper()

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"net/http"
 	"time"
 
 	"github.com/loopwright/loopwright/drivers/kv"
@@ -52,9 +53,21 @@ func New(options Options) (*Store, error) {
 // Target implements kv.Writer.
 func (s *Store) Target() string { return "consul " + s.client.base }
 
+// absentKey is one that Loopwright never writes.
+const absentKey = "loopwright-ping"
+
+// Version is the index of the last write or deletion of any key, which is what Consul gives for one that is missing. It is 0 if unknown.
+func (s *Store) Version(ctx context.Context) uint64 {
+	answer, err := s.client.call(ctx, http.MethodGet, "/v1/kv/"+absentKey, nil)
+	if err != nil || answer.status != http.StatusNotFound {
+		return 0
+	}
+	return answer.index
+}
+
 // Ping implements kv.Reader. It fails without a leader, and with a token that Consul refuses.
 func (s *Store) Ping(ctx context.Context) error {
-	_, err := backend{s.client}.transact(ctx, []operation{{Verb: verbCheckAbsent, Key: "loopwright-ping"}})
+	_, err := backend{s.client}.transact(ctx, []operation{{Verb: verbCheckAbsent, Key: absentKey}})
 	if errors.Is(err, layout.ErrConflict) {
 		return nil
 	}

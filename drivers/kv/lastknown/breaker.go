@@ -77,6 +77,12 @@ func (b *breaker) briefly(ctx context.Context, ask question) {
 	_, _ = b.call(ctx, true, ask)
 }
 
+func (b *breaker) isDown() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.down
+}
+
 // busy tells a store that is working through a crowd of calls from one that hangs.
 func (b *breaker) busy() bool {
 	b.mu.Lock()

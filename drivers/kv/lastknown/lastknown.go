@@ -1,5 +1,5 @@
 // Package lastknown remembers what a key-value store held, so that components
-// still get their configuration while the store is down.
+// still get their configuration while the store is down, and sooner while it does not change.
 package lastknown
 
 import (
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/loopwright/loopwright/drivers/kv"
+	"github.com/loopwright/loopwright/drivers/kv/internal/layout"
 )
 
 const maxBytes = 256 << 20
@@ -16,6 +17,7 @@ const maxBytes = 256 << 20
 // that memory. The reads of the returned store are never stale.
 func New(store kv.Store, log *slog.Logger) (kv.Store, kv.Reader) {
 	r := &reader{Reader: store, memory: newMemory(maxBytes), breaker: &breaker{log: log}}
+	r.versions.store, _ = store.(versioned)
 	return writer{store, r}, r
 }
 
@@ -30,8 +32,17 @@ func (w writer) Publish(ctx context.Context, c kv.Component) error {
 	return w.thenRead(ctx, c.Name, w.Store.Publish(ctx, c))
 }
 
+// UpdatePolicies is called for thousands of components at a time, so it reads back only those that are not known.
 func (w writer) UpdatePolicies(ctx context.Context, update kv.PolicyUpdate) error {
-	return w.thenRead(ctx, update.Name, w.Store.UpdatePolicies(ctx, update))
+	err := w.Store.UpdatePolicies(ctx, update)
+	last, _ := w.reader.memory.get(subject{keysOf, update.Name})
+	if err != nil || last.snapshot.Config == nil {
+		return w.thenRead(ctx, update.Name, err)
+	}
+	last.snapshot, err = layout.Updated(last.snapshot, update)
+	last.version = 0
+	w.reader.memory.put(last) // as of its last read, so that any later one wins
+	return err
 }
 
 func (w writer) Reconfigure(ctx context.Context, s kv.Settings) error {
@@ -60,7 +71,7 @@ func (w writer) Remove(ctx context.Context, claim kv.Claim) error {
 
 func (w writer) thenRead(ctx context.Context, name string, err error) error {
 	if err == nil {
-		w.reader.breaker.briefly(ctx, func(ctx context.Context) (fact, error) { return w.reader.readAll(ctx, name) })
+		w.reader.breaker.briefly(ctx, func(ctx context.Context) (fact, error) { return w.reader.readAll(ctx, name, 0) })
 	}
 	return err
 }

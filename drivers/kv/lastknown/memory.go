@@ -28,6 +28,8 @@ type fact struct {
 	snapshot kv.Snapshot
 	text     string
 	asOf     time.Time
+	// version, unless 0, is one that the store had before the snapshot was read.
+	version uint64
 }
 
 func (f fact) bytes() int {

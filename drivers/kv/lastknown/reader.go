@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// wholeReadEvery is how long reads of a few keys may leave the others unrefreshed.
+	// wholeReadEvery is how long an unchanged version, or reads of a few keys, may leave a memory unrefreshed.
 	wholeReadEvery = time.Minute
 	// maxRelated bounds the look-ups that are made ahead of need for one key.
 	maxRelated = 256
@@ -20,14 +20,24 @@ const (
 
 type reader struct {
 	kv.Reader
-	memory  *memory
-	breaker *breaker
+	memory   *memory
+	breaker  *breaker
+	versions versions
 }
 
 func (r *reader) Read(ctx context.Context, name string, only ...string) (kv.Snapshot, error) {
 	about := subject{keysOf, name}
+	var version uint64
+	if !r.breaker.isDown() {
+		version = r.versions.current(ctx)
+	}
+	last, known := r.memory.get(about)
+	recent := known && time.Since(last.asOf) < wholeReadEvery
+	if recent && version != 0 && last.version == version {
+		return narrowed(last.snapshot, only), nil
+	}
 	found, err := r.recall(ctx, about, func(ctx context.Context) (fact, error) {
-		if last, known := r.memory.get(about); known && len(only) > 0 && time.Since(last.asOf) < wholeReadEvery {
+		if recent && len(only) > 0 {
 			part, err := r.Reader.Read(ctx, name, only...)
 			if err != nil {
 				return fact{}, err
@@ -36,7 +46,7 @@ func (r *reader) Read(ctx context.Context, name string, only ...string) (kv.Snap
 				return last, nil
 			}
 		}
-		return r.readAll(ctx, name)
+		return r.readAll(ctx, name, version)
 	})
 	return narrowed(found.snapshot, only), err
 }
@@ -59,8 +69,8 @@ func (r *reader) recall(ctx context.Context, about subject, ask question) (fact,
 	return fact{}, err
 }
 
-func (r *reader) readAll(ctx context.Context, name string) (found fact, err error) {
-	found = fact{subject: subject{keysOf, name}, asOf: time.Now()}
+func (r *reader) readAll(ctx context.Context, name string, version uint64) (found fact, err error) {
+	found = fact{subject: subject{keysOf, name}, asOf: time.Now(), version: version}
 	if found.snapshot, err = r.Reader.Read(ctx, name); err != nil {
 		return fact{}, err
 	}

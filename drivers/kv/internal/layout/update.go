@@ -26,6 +26,21 @@ func (k Keys) UpdatePolicies(ctx context.Context, update kv.PolicyUpdate) error 
 	return nil
 }
 
+// Updated returns what a read would find after an update of a snapshot has succeeded.
+func Updated(before kv.Snapshot, update kv.PolicyUpdate) (after kv.Snapshot, err error) {
+	after = before
+	after.Policies = nil
+	for id, body := range update.Policies {
+		after.Policies = append(after.Policies, kv.Entry{Key: itemKey(id), Value: body})
+	}
+	slices.SortFunc(after.Policies, func(a, b kv.Entry) int { return strings.Compare(a.Key, b.Key) })
+	if slices.EqualFunc(before.Policies, after.Policies, func(a, b kv.Entry) bool { return a.Key == b.Key && kv.SameValue(a.Value, b.Value) }) {
+		return before, nil
+	}
+	after.Event, err = encodeEvent("updated", update.UpdateID, update.Time, len(update.Policies))
+	return after, err
+}
+
 func (k Keys) update(ctx context.Context, update kv.PolicyUpdate) error {
 	held, err := k.load(ctx, update.Name, policyFolder)
 	if err != nil {
