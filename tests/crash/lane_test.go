@@ -119,10 +119,13 @@ func (l *lane) interrupt(o wire.Operation, interruption int) wire.Operation {
 	return l.await(o)
 }
 
+// until outlasts several storms.
 func (l *lane) until(what string, holds func() bool) {
 	l.t.Helper()
-	ticks := time.Tick(250 * time.Millisecond)
-	harness.Until(l.t, l.id+": "+what, func() bool { <-ticks; return holds() })
+	deadline := time.Now().Add(2 * harness.Patience)
+	for ticks := time.Tick(400 * time.Millisecond); !holds(); <-ticks {
+		require.True(l.t, time.Now().Before(deadline), "%s gave up waiting until %s", l.id, what)
+	}
 }
 
 // ask repeats a request under one id until it is accepted. A 409 means that a cleanup still holds the deployment.

@@ -44,6 +44,7 @@ type plant struct {
 	types      map[string]string
 	apis, all  []*harness.Server
 	temporal   client.Client
+	disk       string
 	processDir string
 	// crashes and outages strike side by side.
 	crashes, outages []upset
@@ -95,16 +96,18 @@ func (p *plant) mountDisk(dir string) {
 	t.Cleanup(func() {
 		assert.NoError(t, exec.CommandContext(context.WithoutCancel(t.Context()), "umount", "--lazy", dir).Run())
 	})
-	p.outages = append(p.outages, upset{"The disk is full", func() func() {
-		filler, err := os.Create(filepath.Join(dir, "filler"))
-		require.NoError(t, err)
-		defer filler.Close()
-		for block := make([]byte, 1<<20); err == nil; {
-			_, err = filler.Write(block)
-		}
-		require.ErrorIs(t, err, syscall.ENOSPC)
-		return func() { assert.NoError(t, os.Remove(filler.Name())) }
-	}})
+	p.disk, p.outages = dir, append(p.outages, upset{"The disk is full", p.fillDisk})
+}
+
+func (p *plant) fillDisk() (end func()) {
+	filler, err := os.Create(filepath.Join(p.disk, "filler"))
+	require.NoError(p.t, err)
+	defer filler.Close()
+	for block := make([]byte, 1<<20); err == nil; {
+		_, err = filler.Write(block)
+	}
+	require.ErrorIs(p.t, err, syscall.ENOSPC)
+	return func() { assert.NoError(p.t, os.Remove(filler.Name())) }
 }
 
 func (p *plant) mayKill(name string, s *harness.Server, command string) {

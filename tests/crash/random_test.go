@@ -69,8 +69,32 @@ func TestRandomRun(t *testing.T) {
 	}
 }
 
+// In a random run, the next kill would hide it if the server did not get over a full disk by itself.
+func TestAFullDiskNeedsNoRestart(t *testing.T) {
+	t.Parallel()
+	p := newPlant(t, nil)
+	p.embed()
+	r := newRun(p, 6)
+	var upsetting sync.WaitGroup
+	var over atomic.Bool
+	upsetting.Go(func() {
+		defer over.Store(true)
+		harness.Until(t, "work is under way", func() bool { return r.operations.Load() > 0 })
+		defer p.fillDisk()()
+		harness.Until(t, "the server suffers", func() bool { return r.complaintsOfSpace() >= 20 })
+	})
+	r.each(func(l *lane) {
+		for !over.Load() {
+			l.turn()
+		}
+		l.turn()
+	})
+	upsetting.Wait()
+	assert.Empty(t, r.verdict())
+}
+
 // Here the step that removes a row from Inventory is answered, and has no effect. The product cannot know.
-func TestTheJudgeMissesNoUndo(t *testing.T) {
+func TestTheJudgeNoticesAnUndoThatDoesNothing(t *testing.T) {
 	t.Parallel()
 	p := newPlant(t, harness.Answer(http.MethodDelete, http.StatusOK))
 	p.embed()
@@ -114,14 +138,20 @@ func (r *run) churn(operations int64) {
 }
 
 // deal goes through shuffled upsets. Each lasts less than call_timeout and visibility_lag together, as the promise requires of a hang.
+// There are lulls, since an operation that is interrupted for ever cannot end.
 func (r *run) deal(ctx context.Context, deck []upset, rest time.Duration, dice *rand.Rand, undealt *atomic.Int64) {
-	const longest = 4 * time.Second
+	const longest, storm, lull = 4 * time.Second, time.Minute, 30 * time.Second
+	began := time.Now()
 	between := func(least, most time.Duration) time.Duration {
 		return least + time.Duration(dice.Int64N(int64(most-least)))
 	}
 	for round := 0; ; round++ {
 		for _, i := range dice.Perm(len(deck)) {
-			if clock.Sleep(ctx, between(rest/4, rest)) != nil {
+			pause := between(rest/4, rest)
+			if into := time.Since(began) % (storm + lull); into > storm {
+				pause += storm + lull - into
+			}
+			if clock.Sleep(ctx, pause) != nil {
 				return
 			}
 			r.t.Log(time.Now().Format(time.TimeOnly), deck[i].name)
@@ -218,9 +248,13 @@ func (r *run) report(topology string, took time.Duration) {
 	for _, what := range slices.Sorted(maps.Keys(r.counts)) {
 		printRow(what, r.counts[what])
 	}
-	felt := 0 // a database may have room inside its files, and not notice
+	printRow("Log lines that tell of a full disk", r.complaintsOfSpace())
+}
+
+// complaintsOfSpace shows that a full disk was felt. A database may have room inside its files, and not notice.
+func (r *run) complaintsOfSpace() (lines int) {
 	for _, s := range r.all {
-		felt += len(regexp.MustCompile(`(?im)^.*(disk is full|no space left)`).FindAllString(s.Output(), -1))
+		lines += len(regexp.MustCompile(`(?im)^.*(disk is full|no space left)`).FindAllString(s.Output(), -1))
 	}
-	printRow("Log lines that tell of a full disk", felt)
+	return lines
 }

@@ -1,4 +1,3 @@
-// Package conformance holds, for each kind of driver, the suite that all its implementations pass.
 package conformance
 
 import (
