@@ -127,7 +127,9 @@ func (p passage) pruned(ctx context.Context, obstacle string) error {
 
 func (p passage) turnBack(ctx context.Context, cause string) error {
 	if p.o.Kind == Heal { // it has no other revision to go back to
-		if len(p.fresh().Spans)+len(p.surplus().Spans) == 0 {
+		if d, err := deployment(ctx, p.q, p.o.DeploymentID); err != nil {
+			return err
+		} else if len(d.Unsettled) == 0 {
 			return p.end(ctx, cause)
 		}
 		return p.degrade(ctx, cause)

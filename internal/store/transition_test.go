@@ -229,6 +229,9 @@ func (e *estate) check() {
 	for _, c := range e.names(stored) {
 		require.True(t, slices.Contains(logged, c) || d.Unsettled[c.Node] == store.Rebuild, "%v is missing, and the next change would not know", c)
 	}
+	if last := e.last(); last.Kind == store.Heal && last.Stage != store.Pending && len(d.Unsettled) > 0 {
+		require.Contains(t, last.Cause, "degraded")
+	}
 	if len(d.Unsettled) == 0 {
 		require.Equal(t, e.revisions[d.Revision], stored)
 		require.ElementsMatch(t, e.names(stored), must(e.Components(ctx, e.incarnation)))

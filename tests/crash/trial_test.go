@@ -134,7 +134,8 @@ func (t *trial) move(method, route string, body any) {
 			t.arrived()
 			return
 		}
-		if d, _ := t.Store.Deployment(t.t.Context(), t.id); len(d.Unsettled) > 0 {
+		for heals := 0; t.isDegraded(); heals++ {
+			require.Less(t.t, heals, len(t.faults), "a heal fails with no fault left")
 			t.ask(http.MethodPost, "deployments/ID/heal", wire.Consent{Destroy: true})
 			t.rest()
 		}
@@ -143,6 +144,11 @@ func (t *trial) move(method, route string, body any) {
 		}
 	}
 	require.FailNow(t.t, route+" fails with no fault left")
+}
+
+func (t *trial) isDegraded() bool {
+	d, _ := t.Store.Deployment(t.t.Context(), t.id) // one that is gone is not
+	return len(d.Unsettled) > 0
 }
 
 func (t *trial) tookEffect(operationID string) bool {
