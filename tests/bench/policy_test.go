@@ -44,6 +44,7 @@ type audience struct {
 	*rig.Rig
 	b          *testing.B
 	consul     string
+	direct     caller
 	components int
 	written    chan struct{}
 	version    int
@@ -51,7 +52,7 @@ type audience struct {
 
 // newAudience publishes and subscribes the components as their installs would, without the minutes that those take.
 func newAudience(b *testing.B, components int) *audience {
-	a, ctx := &audience{b: b, consul: consultest.Start(b), components: components, written: make(chan struct{}, components)}, b.Context()
+	a, ctx := &audience{b: b, consul: consultest.Start(b), direct: newCaller(b), components: components, written: make(chan struct{}, components)}, b.Context()
 	a.Rig = newSite(b, config.Default(), func(r *rig.Rig) {
 		useConsul(b, r, a.consul)
 		r.Site.KV = counted{r.Site.KV, a.written}
@@ -111,7 +112,7 @@ func (a *audience) writeDirectly() float64 {
 		Verb, Key string
 		Value     []byte `json:",omitempty"`
 	}
-	c, body := newCaller(a.b), fmt.Appendf(a.body(), "%*s", a.version, "")
+	body := fmt.Appendf(a.body(), "%*s", a.version, "")
 	return took(func() {
 		rate(a.b, a.components, writesAtOnce, func(i int) error {
 			name, absent := fmt.Sprint("twin-", i), "check-not-exists"
@@ -124,7 +125,7 @@ func (a *audience) writeDirectly() float64 {
 			if err != nil {
 				return err
 			}
-			return c.call(http.MethodPut, "http://"+a.consul+"/v1/txn", string(transaction), nil)
+			return a.direct.call(http.MethodPut, "http://"+a.consul+"/v1/txn", string(transaction), nil)
 		})
 	})
 }

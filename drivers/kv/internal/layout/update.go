@@ -34,7 +34,7 @@ func Updated(before kv.Snapshot, update kv.PolicyUpdate) (after kv.Snapshot, err
 		after.Policies = append(after.Policies, kv.Entry{Key: itemKey(id), Value: body})
 	}
 	slices.SortFunc(after.Policies, func(a, b kv.Entry) int { return strings.Compare(a.Key, b.Key) })
-	if slices.EqualFunc(before.Policies, after.Policies, func(a, b kv.Entry) bool { return a.Key == b.Key && kv.SameValue(a.Value, b.Value) }) {
+	if slices.EqualFunc(before.Policies, after.Policies, func(a, b kv.Entry) bool { return a.Key == b.Key && bytes.Equal(a.Value, b.Value) }) {
 		return before, nil
 	}
 	after.Event, err = encodeEvent("updated", update.UpdateID, update.Time, len(update.Policies))
