@@ -68,7 +68,7 @@ type held struct {
 
 func (h held) Write(data []byte) (int, error) {
 	h.relay.flowing.RLock()
-	h.relay.flowing.RUnlock() //nolint:gocritic,staticcheck // it only waits for the hang to end
+	h.relay.flowing.RUnlock() //nolint:staticcheck // it only waits for the hang to end
 	return h.Writer.Write(data)
 }
 
