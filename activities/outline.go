@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loopwright/loopwright/internal/nodes"
 	"github.com/loopwright/loopwright/internal/plan"
 	"github.com/loopwright/loopwright/internal/store"
 	"github.com/loopwright/loopwright/internal/text"
@@ -81,8 +80,12 @@ func graph(all []plan.Node, steps func(plan.Node, store.Instance) []Step) []Task
 	tasks := []Task{{Steps: steps(plan.Node{}, store.Instance{})}}
 	done := make(map[string]int, len(all)) // the task that ends with each node
 	for _, node := range all {
+		own := make([][]Step, node.Instances)
+		for number := range own {
+			own[number] = steps(node, store.Instance{Node: node.Name, Number: number})
+		}
 		var after []int
-		if !nodes.IsPolicy(node) { // fetching makes nothing, and side by side the two steps cost Temporal less
+		if !onlyFetches(slices.Concat(own...)) { // side by side, a fetch and the first task cost Temporal less
 			after = []int{0}
 		}
 		for _, target := range node.DependsOn {
@@ -96,7 +99,7 @@ func graph(all []plan.Node, steps func(plan.Node, store.Instance) []Step) []Task
 		var instances []int
 		for number := range node.Instances {
 			instances = append(instances, len(tasks))
-			tasks = append(tasks, Task{After: after, Steps: steps(node, store.Instance{Node: node.Name, Number: number})})
+			tasks = append(tasks, Task{After: after, Steps: own[number]})
 		}
 		markLastSteps(tasks[len(tasks)-len(instances):])
 		if node.Instances != 1 {
@@ -106,6 +109,11 @@ func graph(all []plan.Node, steps func(plan.Node, store.Instance) []Step) []Task
 		done[node.Name] = len(tasks) - 1
 	}
 	return tasks
+}
+
+// onlyFetches holds for steps that read policies, and so make nothing.
+func onlyFetches(steps []Step) bool {
+	return len(steps) > 0 && !slices.ContainsFunc(steps, func(s Step) bool { return s.Activity != fetchPolicy && s.Activity != fetchPolicies })
 }
 
 // markLastSteps lets the events of a node's instances tell when all of them are done.

@@ -46,6 +46,17 @@ func TestOrderHoldsAcrossInstancesAndInReverse(t *testing.T) {
 	assert.Equal(t, map[string][]string{"db0": {"app0"}, "db1": {"app0"}, "0": {"alone0", "app0", "db1", "db0"}}, before(reversed(tasks)))
 }
 
+func TestOnlyAMereFetchRunsBesideTheFirstTask(t *testing.T) {
+	activities := map[string][]string{"": {registerInInventory}, "mere": {fetchPolicy}, "scripted": {fetchPolicy, "RunScript"}}
+	tasks := graph([]plan.Node{{Name: "mere", Instances: 1}, {Name: "scripted", Instances: 1}}, func(node plan.Node, _ store.Instance) (steps []Step) {
+		for _, name := range activities[node.Name] {
+			steps = append(steps, Step{Activity: name, Subject: Subject{Title: node.Name}})
+		}
+		return steps
+	})
+	assert.Equal(t, map[string][]string{"scripted": {""}}, before(tasks))
+}
+
 func TestTitlesHoldNoMarkup(t *testing.T) {
 	step := newStep("", "", store.Instance{}, "Start %s", "![x](y)\n<img>`")
 	assert.Equal(t, "Start !(x)(y) (img)'", step.Title)

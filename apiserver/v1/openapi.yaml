@@ -106,6 +106,7 @@ paths:
       operationId: listOperations
       tags: [Loopwright]
       summary: List operations, newest first, also those of deployments that are gone
+      description: Those past `operations.retention` have no events or warnings, and are listed only with `deployment`.
       parameters:
         - {name: deployment, in: query, schema: {type: string}}
         - {name: kind, in: query, schema: {$ref: "#/components/schemas/OperationKind"}}

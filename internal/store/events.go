@@ -64,8 +64,15 @@ func (s *Store) Report(ctx context.Context, operationID string, e Event) error {
 	return s.db.Update(ctx, func(q database.Querier) error {
 		last, err := scanEvent(q.QueryRowContext(ctx,
 			selectEvents+`WHERE operation_id = $1 AND node = $2 AND instance = $3 ORDER BY position DESC LIMIT 1`, operationID, e.Node, e.Instance))
-		if err != nil && !errors.Is(err, ErrNotFound) || last.Message == e.Message && last.Stage == e.Stage {
+		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
+		}
+		if last.Message == e.Message && last.Stage == e.Stage {
+			// A retry is told again once another instance is done, or LastEvent would go on showing that one.
+			newest, err := scanEvent(q.QueryRowContext(ctx, selectEvents+`WHERE operation_id = $1 ORDER BY position DESC LIMIT 1`, operationID))
+			if err != nil || e.Type != StepRetrying || newest.Type != InstanceDone {
+				return err
+			}
 		}
 		return insertEvent(ctx, q, operationID, e)
 	})

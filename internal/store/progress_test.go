@@ -78,6 +78,16 @@ func (w *watched) shows(want string) {
 	assert.Equal(w.t, want, strings.Join(states, " "))
 }
 
+func TestARetryIsNotHiddenByWhatFinishedBesideIt(t *testing.T) {
+	w := watchInstall(t)
+	w.say("side", 0, store.StepRetrying)
+	w.say("db", 0, store.StepStarted, store.InstanceDone)
+	w.say("side", 0, store.StepRetrying, store.StepRetrying)
+	last := must(w.LastEvent(t.Context(), w.id))
+	assert.Equal(t, "side", last.Node)
+	assert.Equal(t, 4, last.Position, "it is told once more, and only once")
+}
+
 func TestProgressOfAnInstallAndAnUninstall(t *testing.T) {
 	w, ctx := watchInstall(t), t.Context()
 	w.shows("bare:waiting db:waiting side:waiting app:waiting")

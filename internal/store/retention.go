@@ -7,8 +7,8 @@ import (
 	"github.com/loopwright/loopwright/internal/database"
 )
 
-// expiryBatch keeps each transaction short, since all other writers wait for it.
-const expiryBatch = 100
+// A transaction ends after this many operations or rows, since all other writers wait for it.
+const expiryBatch, expiryRows = 100, 5000
 
 // Expire reduces the operations that finished before a time to what their status URLs need.
 func (s *Store) Expire(ctx context.Context, finishedBefore time.Time) error {
@@ -25,15 +25,22 @@ func (s *Store) Expire(ctx context.Context, finishedBefore time.Time) error {
 }
 
 func expire(ctx context.Context, q database.Querier, ids []string) error {
+	var rows int64
 	for _, id := range ids {
+		if rows >= expiryRows {
+			break
+		}
 		for _, statement := range []string{
 			`DELETE FROM events WHERE operation_id = $1`,
 			`DELETE FROM homing_decisions WHERE operation_id = $1`,
 			`UPDATE operations SET expired = 1, warnings = '[]', later_warnings = '[]' WHERE id = $1`,
 		} {
-			if _, err := q.ExecContext(ctx, statement, id); err != nil {
+			result, err := q.ExecContext(ctx, statement, id)
+			if err != nil {
 				return err
 			}
+			changed, _ := result.RowsAffected() // both databases count
+			rows += changed
 		}
 	}
 	return nil

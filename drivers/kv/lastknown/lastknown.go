@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/loopwright/loopwright/drivers/kv"
-	"github.com/loopwright/loopwright/drivers/kv/internal/layout"
 )
 
 const maxBytes = 256 << 20
@@ -35,14 +34,10 @@ func (w writer) Publish(ctx context.Context, c kv.Component) error {
 // UpdatePolicies is called for thousands of components at a time, so it reads back only those that are not known.
 func (w writer) UpdatePolicies(ctx context.Context, update kv.PolicyUpdate) error {
 	err := w.Store.UpdatePolicies(ctx, update)
-	last, _ := w.reader.memory.get(subject{keysOf, update.Name})
-	if err != nil || last.snapshot.Config == nil {
-		return w.thenRead(ctx, update.Name, err)
+	if err == nil && w.reader.memory.amend(update) {
+		return nil
 	}
-	last.snapshot, err = layout.Updated(last.snapshot, update)
-	last.version = 0
-	w.reader.memory.put(last) // as of its last read, so that any later one wins
-	return err
+	return w.thenRead(ctx, update.Name, err)
 }
 
 func (w writer) Reconfigure(ctx context.Context, s kv.Settings) error {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/loopwright/loopwright/drivers/kv"
+	"github.com/loopwright/loopwright/drivers/kv/internal/layout"
 )
 
 type kind int
@@ -30,6 +31,8 @@ type fact struct {
 	asOf     time.Time
 	// version, unless 0, is one that the store had before the snapshot was read.
 	version uint64
+	// amended is when a write was last worked into the snapshot.
+	amended time.Time
 }
 
 func (f fact) bytes() int {
@@ -67,15 +70,37 @@ func (m *memory) get(about subject) (fact, bool) {
 
 // put keeps the later of two facts, so that a slow read cannot bring back what was removed.
 func (m *memory) put(f fact) {
-	size := f.bytes()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if element, known := m.facts[f.subject]; known {
-		if element.Value.(fact).asOf.After(f.asOf) {
+		if held := element.Value.(fact); held.asOf.After(f.asOf) || held.amended.After(f.asOf) {
 			return
 		}
 		m.forget(element)
 	}
+	m.keep(f)
+}
+
+// amend works an update that was just written into what is known of its component, and reports whether it could.
+func (m *memory) amend(update kv.PolicyUpdate) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	element, known := m.facts[subject{keysOf, update.Name}]
+	if !known {
+		return false
+	}
+	last := element.Value.(fact)
+	snapshot, err := layout.Updated(last.snapshot, update)
+	if err != nil || last.snapshot.Config == nil {
+		return false
+	}
+	m.forget(element)
+	m.keep(fact{subject: last.subject, snapshot: snapshot, asOf: last.asOf, amended: time.Now()})
+	return true
+}
+
+func (m *memory) keep(f fact) {
+	size := f.bytes()
 	if size > m.limit {
 		return
 	}

@@ -37,7 +37,7 @@ func (r *reader) Read(ctx context.Context, name string, only ...string) (kv.Snap
 		return narrowed(last.snapshot, only), nil
 	}
 	found, err := r.recall(ctx, about, func(ctx context.Context) (fact, error) {
-		if recent && len(only) > 0 {
+		if recent && len(only) > 0 && version == 0 { // with a version, a whole read spares the next ones
 			part, err := r.Reader.Read(ctx, name, only...)
 			if err != nil {
 				return fact{}, err

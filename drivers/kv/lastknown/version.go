@@ -6,8 +6,12 @@ import (
 	"time"
 )
 
-// versionPatience is how long a read waits to learn that it need not be made.
-const versionPatience = 100 * time.Millisecond
+const (
+	// versionPatience is how long a read waits to learn that it need not be made.
+	versionPatience = 100 * time.Millisecond
+	// versionTimeout ends a question on a dead connection, behind which all others would queue.
+	versionTimeout = time.Second
+)
 
 // versioned is a store that can tell cheaply whether any of its keys has changed.
 type versioned interface {
@@ -62,7 +66,9 @@ func (v *versions) ask(ctx context.Context) {
 		if awaited == nil {
 			return
 		}
-		awaited.version = v.store.Version(ctx)
+		limited, cancel := context.WithTimeout(ctx, versionTimeout)
+		awaited.version = v.store.Version(limited)
+		cancel()
 		close(awaited.given)
 	}
 }

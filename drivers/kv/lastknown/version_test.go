@@ -62,6 +62,29 @@ func TestReadsShareAQuestionAndMissNoWrite(t *testing.T) {
 	})
 }
 
+func TestNarrowReadsAreSparedAgainAfterAWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := &counter{}
+		_, reader := New(store, slog.New(slog.DiscardHandler))
+		for _, version := range []uint64{1, 257, 257, 257} { // the configuration stays the same
+			store.version.Store(version)
+			_, err := reader.Read(t.Context(), "tca", "dmaap")
+			require.NoError(t, err)
+		}
+		assert.EqualValues(t, 2, store.reads.Load())
+	})
+}
+
+func TestASlowReadDoesNotUndoAPolicyUpdate(t *testing.T) {
+	m, about, now := newMemory(maxBytes), subject{keysOf, "tca"}, time.Now()
+	old := kv.Snapshot{Config: []byte(`{}`)}
+	m.put(fact{subject: about, snapshot: old, asOf: now.Add(-time.Hour)})
+	require.True(t, m.amend(kv.PolicyUpdate{Claim: kv.Claim{Name: "tca"}, Policies: map[string]json.RawMessage{"a": []byte(`1`)}, Time: now}))
+	m.put(fact{subject: about, snapshot: old, asOf: now.Add(-time.Second)})
+	held, _ := m.get(about)
+	assert.Len(t, held.snapshot.Policies, 1)
+}
+
 func TestMemoryFollowsConsul(t *testing.T) {
 	ctx := t.Context()
 	store, err := consul.New(consul.Options{Address: consultest.Start(t)})
