@@ -37,18 +37,22 @@ func oneActivity(ctx workflow.Context) error {
 }
 
 // baseline returns a function that runs one workflow of one empty activity on a site's Temporal.
-func baseline(b *testing.B, r *rig.Rig) func(int) error {
-	const queue = "baseline"
+// If tuned, it has Loopwright's pollers and eager start, and else the SDK's defaults.
+func baseline(b *testing.B, r *rig.Rig, tuned bool) func(int) error {
+	queue, options := fmt.Sprint("baseline-", tuned), worker.Options{}
+	if tuned {
+		options = worker.Options{MaxConcurrentActivityTaskPollers: 4, MaxConcurrentWorkflowTaskPollers: 8}
+	}
 	temporal, err := client.DialContext(b.Context(), r.Plain)
 	require.NoError(b, err)
 	b.Cleanup(temporal.Close)
-	w := worker.New(temporal, queue, worker.Options{})
+	w := worker.New(temporal, queue, options)
 	w.RegisterWorkflow(oneActivity)
 	w.RegisterActivity(nothing)
 	require.NoError(b, w.Start())
 	b.Cleanup(w.Stop)
 	return func(int) error {
-		run, err := temporal.ExecuteWorkflow(b.Context(), client.StartWorkflowOptions{TaskQueue: queue}, oneActivity)
+		run, err := temporal.ExecuteWorkflow(b.Context(), client.StartWorkflowOptions{TaskQueue: queue, EnableEagerStart: tuned}, oneActivity)
 		if err != nil {
 			return err
 		}
@@ -69,14 +73,15 @@ func BenchmarkInstallRate(b *testing.B) {
 	const atOnce = 32
 	r := newSite(b, config.Default(), nil)
 	r.Work(r.Steps)
-	install, bare := newCaller(b).installer(r.Server, string(examples.Blueprint()), nil, 100*time.Millisecond), baseline(b, r)
+	install := newCaller(b).installer(r.Server, string(examples.Blueprint()), nil, 100*time.Millisecond)
 	of := func(times int, work func(int) error) func() float64 {
 		return func() float64 {
 			defer settle(b, r)
 			return rate(b, times, atOnce, work)
 		}
 	}
-	compare(b, perSecond, side{name: "Installs, instant", measure: of(160, install)}, side{"One-activity workflows", of(320, bare), 0.4})
+	compare(b, perSecond, side{name: "Installs, instant", measure: of(160, install)},
+		side{"One-activity workflows", of(320, baseline(b, r, false)), 0.4}, side{"The same, tuned", of(320, baseline(b, r, true)), 0.4})
 }
 
 func BenchmarkInstallLatency(b *testing.B) {
@@ -87,7 +92,7 @@ func BenchmarkInstallLatency(b *testing.B) {
 	}
 	compare(b, milliseconds,
 		side{name: "One install, instant", measure: latency(newCaller(b).installer(r.Server, string(examples.Blueprint()), nil, 4*time.Millisecond))},
-		side{"One such workflow", latency(baseline(b, r)), 6})
+		side{"One such workflow", latency(baseline(b, r, false)), 6}, side{"The same, tuned", latency(baseline(b, r, true)), 6})
 }
 
 // tree has components that each depend on a parent, and read its name at run time.

@@ -88,7 +88,8 @@ func BenchmarkMemory(b *testing.B) {
 	quarter := len(resident) / 4
 	absolute("Resident memory with 10,000 deployments, first quarter of the soak", " MB", resident[:quarter], 600)
 	absolute("The same, last quarter", " MB", resident[len(resident)-quarter:], 600)
-	absolute("The same, peak", " MB", []float64{megabytes(b, s, "VmHWM")}, 600)
+	absolute("The last quarter over the first", "", []float64{median(resident[len(resident)-quarter:]) / median(resident[:quarter])}, 1.1)
+	absolute("Resident memory at its peak", " MB", []float64{megabytes(b, s, "VmHWM")}, 600)
 	s.Kill()
 	absolute("Ready with 10,000 deployments, after `kill -9`", milliseconds, []float64{took(func() { s.Start() })}, 2000)
 	fmt.Printf("data directory: %s\n", sizes(b, s.DataDir(), "loopwright.db", "temporal.db"))

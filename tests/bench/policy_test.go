@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"testing"
 	"time"
 
@@ -87,6 +88,7 @@ func (a *audience) body() json.RawMessage {
 // change times one from its PUT to the last write.
 func (a *audience) change() float64 {
 	defer a.AwaitIdle()
+	defer a.requireVisible()
 	for len(a.written) > 0 { // from the catch-up at the start
 		<-a.written
 	}
@@ -103,6 +105,19 @@ func (a *audience) change() float64 {
 			}
 		}
 	})
+}
+
+// requireVisible asks Consul whether the writes that were counted are the right ones.
+func (a *audience) requireVisible() {
+	var keys []struct{ Value []byte }
+	require.NoError(a.b, a.direct.call(http.MethodGet, "http://"+a.consul+"/v1/kv/tca-?recurse", "", &keys))
+	current, holders := regexp.MustCompile(fmt.Sprintf(`"version": ?%d,`, a.version)), 0
+	for _, key := range keys {
+		if current.Match(key.Value) {
+			holders++
+		}
+	}
+	require.Equal(a.b, a.components, holders)
 }
 
 // writeDirectly sends Consul what the driver does for each component: three checks, the policy, a deletion and the event.

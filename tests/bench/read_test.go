@@ -34,7 +34,8 @@ func useConsul(b *testing.B, r *rig.Rig, address string) (served kv.Reader) {
 func BenchmarkConfigBinding(b *testing.B) {
 	const components, reads, atOnce = 100, 20_000, 64
 	var served kv.Reader
-	r := newSite(b, config.Default(), func(r *rig.Rig) { served = useConsul(b, r, consultest.Start(b)) })
+	address := consultest.Start(b)
+	r := newSite(b, config.Default(), func(r *rig.Rig) { served = useConsul(b, r, address) })
 	r.Work(r.Steps)
 	c := newCaller(b)
 	rate(b, components, 16, c.installer(r.Server, string(examples.Blueprint()), nil, 100*time.Millisecond))
@@ -57,7 +58,21 @@ func BenchmarkConfigBinding(b *testing.B) {
 			return rate(b, reads, atOnce, func(n int) error { return c.call(http.MethodGet, urls[n%components], "", nil) })
 		}
 	}
-	compare(b, perSecond, side{name: "Config binding reads, Consul behind it", measure: reading(ours)}, side{"A bare Gin handler", reading(serve(router)), 0.5})
+	bare := side{"A bare Gin handler", reading(serve(router)), 0.5}
+	b.Run("quiet", func(b *testing.B) {
+		compare(b, perSecond, side{name: "Config binding reads, Consul behind it", measure: reading(ours)}, bare)
+	})
+	// Any write makes all that is remembered doubtful, so here each read goes to Consul.
+	b.Run("busy", func(b *testing.B) {
+		compare(b, perSecond, side{name: "The same, with a write to Consul in each 100 reads", measure: func() float64 {
+			return rate(b, reads/4, atOnce, func(n int) error {
+				if n%components == 0 {
+					return c.call(http.MethodPut, "http://"+address+"/v1/kv/another", fmt.Sprint(n), nil)
+				}
+				return c.call(http.MethodGet, ours[n%components], "", nil)
+			})
+		}}, bare)
+	})
 }
 
 // crowded returns a site with copies of the rows that one install leaves for polls and lists to read.

@@ -40,13 +40,14 @@ type side struct {
 
 const perSecond, milliseconds = "/s", " ms"
 
-// compare measures the sides in turn, round after round, and adds a row to the table for each but the first.
+// compare measures the sides in turn, each round beginning with the next, and adds a row to the table for each but the first.
 func compare(b *testing.B, unit string, sides ...side) {
 	figures := make([][]float64, len(sides))
-	for b.Loop() {
-		for i, s := range sides {
+	for round := 0; b.Loop(); round++ {
+		for turn := range sides {
+			i := (round + turn) % len(sides)
 			runtime.GC()
-			figures[i] = append(figures[i], s.measure())
+			figures[i] = append(figures[i], sides[i].measure())
 		}
 	}
 	b.ReportMetric(0, "ns/op")

@@ -75,6 +75,10 @@ func (l *laboratory) intercept(ctx context.Context, run func() error) error {
 		// What the API will not cancel, someone may yet cancel in Temporal.
 		if reply, _ := harness.Try(t.t, http.MethodPost, l.URL("/api/v1/operations/"+operationID+"/cancel"), "{}"); reply.Status != http.StatusAccepted {
 			_ = l.Temporal.CancelWorkflow(ctx, info.WorkflowExecution.ID, "") // it may have just ended
+		} else {
+			t.mutex.Lock()
+			t.cancelled = operationID
+			t.mutex.Unlock()
 		}
 	}
 	if hinder := t.hindrance.Load(); hinder != nil {

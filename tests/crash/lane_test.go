@@ -65,7 +65,7 @@ func (l *lane) turn() {
 		l.heal()
 	default:
 		l.engine.Publish(next.PolicyID, fmt.Sprintf(`{"limit":%d}`, next.Limit))
-		l.count("policy change")
+		l.note("policy change")
 	}
 }
 

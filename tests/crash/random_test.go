@@ -28,7 +28,7 @@ import (
 type run struct {
 	*plant
 	lanes []*lane
-	// operations counts those that have ended, and policy changes.
+	// operations counts those that have ended.
 	operations atomic.Int64
 
 	mutex  sync.Mutex
@@ -57,6 +57,7 @@ func TestRandomRun(t *testing.T) {
 			r, began := newRun(p, lanes), time.Now()
 			r.churn(operations)
 			require.False(t, t.Failed())
+			require.True(t, r.hasSeen("install succeeded"), "where all fails, there is nothing to judge")
 			require.Empty(t, r.verdict(), "after the run")
 			r.each(func(l *lane) {
 				if l.blueprint != "" {
@@ -130,7 +131,7 @@ func (r *run) churn(operations int64) {
 		upsetting.Go(func() { r.deal(ctx, track.deck, track.rest, rand.New(rand.NewPCG(*seed, ^uint64(i))), &undealt) })
 	}
 	r.each(func(l *lane) {
-		for !r.t.Failed() && (r.operations.Load() < operations || undealt.Load() > 0) {
+		for !r.t.Failed() && (r.operations.Load() < operations || undealt.Load() > 0 || !r.hasSeen("A workflow is terminated")) {
 			l.turn()
 		}
 		calm()
@@ -196,6 +197,12 @@ func (r *run) note(what string) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.counts[what]++
+}
+
+func (r *run) hasSeen(what string) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.counts[what] > 0
 }
 
 func (r *run) processes(name string) []harness.Process {

@@ -45,7 +45,11 @@ func TestEveryStepSurvivesEveryMishap(t *testing.T) {
 	}
 	s.running.Wait()
 	require.False(t, t.Failed(), "the stories must first work with no fault")
+	// Policy updates wait for the stories before them, so that their faults are not spent on the work of others.
 	for _, reference := range references {
+		if reference.story.shares == workflows.PolicyUpdate {
+			s.running.Wait()
+		}
 		s.explore(reference)
 	}
 	s.running.Wait()

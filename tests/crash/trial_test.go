@@ -38,6 +38,8 @@ type trial struct {
 	pending []fault
 	// reached holds the steps that came after the last fault.
 	reached []step
+	// cancelled is the operation that the API has agreed to cancel.
+	cancelled string
 }
 
 // try returns nil if the trial fails, or is left out by -run.
@@ -60,6 +62,7 @@ func (l *laboratory) try(parent *testing.T, s *story, faults []fault) (passed *t
 		if !tt.Failed() {
 			t.mutex.Lock()
 			defer t.mutex.Unlock()
+			require.False(tt, t.cancelled != "" && t.tookEffect(t.cancelled), "a cancelled operation took effect")
 			passed = &trial{story: s, faults: faults, pending: t.pending, reached: slices.Clone(t.reached)}
 		}
 	})
@@ -125,9 +128,11 @@ func (t *trial) ask(method, route string, body any) string {
 }
 
 // move asks for an operation until it takes effect. One that fails must be undone, unless there is no way back from it.
+// A step that is tried again must succeed, so a lost reply is no reason to fail.
 func (t *trial) move(method, route string, body any) {
 	t.t.Helper()
-	for range len(t.faults) + 1 {
+	grave := slices.DeleteFunc(slices.Clone(t.faults), func(f fault) bool { return f.mishap == replyLost })
+	for range len(grave) + 1 {
 		id := t.ask(method, route, body)
 		t.rest()
 		if t.tookEffect(id) {
