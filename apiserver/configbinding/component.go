@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/loopwright/loopwright/apiserver/internal/web"
 	"github.com/loopwright/loopwright/drivers/kv"
@@ -28,6 +27,7 @@ const policiesMember = "policies"
 type component struct {
 	name string
 	kv.Snapshot
+	vetted *vetted
 }
 
 // extra returns the JSON of an extra key, or nil if there is none.
@@ -52,13 +52,13 @@ func (c component) decodeExtra(key, shape string, into any) error {
 }
 
 func (c component) checked(entry kv.Entry) ([]byte, error) {
-	return checked(c.name+":"+entry.Key, entry.Value)
+	return c.plain(c.name+":"+entry.Key, entry.Value)
 }
 
-// checked returns a stored value as plain JSON, even if it came from a file that
+// plain returns a stored value as plain JSON, even if it came from a file that
 // an editor saved with a byte order mark or the like.
-func checked(key string, value []byte) ([]byte, error) {
-	if json.Valid(value) && utf8.Valid(value) {
+func (c component) plain(key string, value []byte) ([]byte, error) {
+	if c.vetted.isJSON(value) {
 		return value, nil
 	}
 	tidied, err := text.JSON(value)
@@ -89,14 +89,7 @@ func assemble(config []byte, c component) ([]byte, error) {
 		}
 		values[name] = value
 	}
-	if c.Event != nil || len(c.Policies) > 0 {
-		policies, err := c.policies()
-		if err != nil {
-			return nil, err
-		}
-		names, values[policiesMember] = append(names, policiesMember), policies
-	}
-	var pieces [][]byte
+	pieces := make([][]byte, 0, 4*len(names)+2*len(c.Policies)+5) // joined once, since policies may be large
 	for _, name := range names {
 		quoted, err := json.Marshal(name)
 		if err != nil {
@@ -105,21 +98,30 @@ func assemble(config []byte, c component) ([]byte, error) {
 		pieces = append(pieces, []byte(","), quoted, []byte(":"), values[name])
 	}
 	pieces[0] = []byte("{")
-	return bytes.Join(append(pieces, []byte("}")), nil), nil
+	pieces, err := c.appendPolicies(pieces)
+	return bytes.Join(append(pieces, []byte("}")), nil), err
 }
 
-func (c component) policies() (document []byte, err error) {
+func (c component) appendPolicies(pieces [][]byte) (_ [][]byte, err error) {
+	if c.Event == nil && len(c.Policies) == 0 {
+		return pieces, nil
+	}
 	event := []byte("{}")
 	if c.Event != nil {
 		if event, err = c.checked(kv.Entry{Key: "policies/event", Value: c.Event}); err != nil {
 			return nil, err
 		}
 	}
-	items := make([][]byte, len(c.Policies))
+	pieces = append(pieces, []byte(`,"`+policiesMember+`":{"event":`), event, []byte(`,"items":[`))
 	for i, entry := range c.Policies {
-		if items[i], err = c.checked(entry); err != nil {
+		item, err := c.checked(entry)
+		if err != nil {
 			return nil, err
 		}
+		if i > 0 {
+			pieces = append(pieces, []byte(","))
+		}
+		pieces = append(pieces, item)
 	}
-	return bytes.Join([][]byte{[]byte(`{"event":`), event, []byte(`,"items":[`), bytes.Join(items, []byte(",")), []byte("]}")}, nil), nil
+	return append(pieces, []byte("]}")), nil
 }

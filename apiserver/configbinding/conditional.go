@@ -2,7 +2,7 @@ package configbinding
 
 import (
 	"crypto/sha256"
-	"fmt"
+	"encoding/hex"
 	"net/http"
 	"strconv"
 	"strings"
@@ -52,11 +52,12 @@ func (a *api) data(build route) gin.HandlerFunc {
 		}
 		held := strings.Join(c.Request.Header.Values("If-None-Match"), ",")
 		attempt := func() outcome {
-			o := outcome{source: source{reader: a.reader, access: &a.access, bearer: bearer}}
+			o := outcome{source: source{reader: a.reader, access: &a.access, vetted: a.vetted, bearer: bearer}}
 			body, err := build(&o.source, c)
 			if o.err = err; err == nil {
 				body = ascii(body)
-				if o.etag = fmt.Sprintf(`"%.16x"`, sha256.Sum256(body)); !matches(held, o.etag) {
+				sum := sha256.Sum256(body)
+				if o.etag = `"` + hex.EncodeToString(sum[:16]) + `"`; !matches(held, o.etag) {
 					o.body = body
 				}
 			}

@@ -27,6 +27,7 @@ const healthTimeout = 5 * time.Second
 type api struct {
 	reader kv.Reader
 	access Access
+	vetted *vetted
 	// rereads has an element for each long poll that is reading again.
 	rereads chan struct{}
 
@@ -37,7 +38,7 @@ type api struct {
 // New returns the handler of a whole listener, since its route /{key}/{name}
 // leaves no room for another API. What reader returns with a kv.StaleError is served.
 func New(reader kv.Reader, access Access, log *slog.Logger) http.Handler {
-	a := &api{reader: reader, access: access, rereads: make(chan struct{}, maxRereads), servers: map[*http.Server]context.Context{}}
+	a := &api{reader: reader, access: access, vetted: newVetted(), rereads: make(chan struct{}, maxRereads), servers: map[*http.Server]context.Context{}}
 	router := web.NewRouter(log)
 	router.GET("/service_component/:name", a.data((*source).config))
 	router.GET("/service_component_all/:name", a.data((*source).everything))
@@ -93,7 +94,7 @@ func (s *source) read(ctx context.Context, name string, only ...string) (compone
 	if err := s.access.check(ctx, name, snapshot, s.bearer); err != nil {
 		return component{}, err
 	}
-	return component{name: name, Snapshot: snapshot}, nil
+	return component{name: name, Snapshot: snapshot, vetted: s.vetted}, nil
 }
 
 // bind returns the configuration with its templates resolved.
@@ -101,7 +102,7 @@ func (s *source) bind(c *gin.Context, keys component) ([]byte, error) {
 	if keys.Config == nil {
 		return nil, errAbsent
 	}
-	config, err := checked(keys.name, keys.Config)
+	config, err := keys.plain(keys.name, keys.Config)
 	if err != nil {
 		return nil, err
 	}

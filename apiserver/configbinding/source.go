@@ -13,6 +13,7 @@ import (
 type source struct {
 	reader kv.Reader
 	access *Access
+	vetted *vetted
 	// bearer is the owner whose token came with the request, if tokens are asked for.
 	bearer string
 	// staleSince is the time of the oldest part that the store could not confirm, if any.
