@@ -119,10 +119,10 @@ func (l *lane) interrupt(o wire.Operation, interruption int) wire.Operation {
 	return l.await(o)
 }
 
-// until outlasts several storms.
+// until outlasts many storms. A retry may have backed off for as long as a lull, so not every lull ends an operation.
 func (l *lane) until(what string, holds func() bool) {
 	l.t.Helper()
-	deadline := time.Now().Add(2 * harness.Patience)
+	deadline := time.Now().Add(5 * harness.Patience)
 	for ticks := time.Tick(400 * time.Millisecond); !holds(); <-ticks {
 		require.True(l.t, time.Now().Before(deadline), "%s gave up waiting until %s", l.id, what)
 	}
