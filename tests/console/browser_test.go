@@ -239,5 +239,6 @@ func (b *tab) photograph(name, theme string) {
 	b.prefer(theme)
 	picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
 	require.NoError(b.t, err)
+	require.NoError(b.t, os.MkdirAll(folder, 0o700))
 	require.NoError(b.t, os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o600))
 }
