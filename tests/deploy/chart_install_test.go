@@ -155,7 +155,7 @@ config:
 	status := r.installTCA(a)
 	assert.Equal(t, "https://config-binding-service:10443/service_component_all/"+status.Component, status.ConfigURL)
 
-	r.refuses("loopwright-runtime", r.components, "label", "deployment", "dep-"+status.Component, "changed=yes")
+	r.refuses("loopwright-runtime", r.components, "get", "rolebindings")
 	r.refuses("loopwright-runtime", r.namespace, "get", "secret", "keys")
 	r.refuses("loopwright", r.components, "get", "pods")
 

@@ -126,9 +126,7 @@ func TestTheRoleIsTheDocumentedOneLessWhatTheChartDoesItself(t *testing.T) {
 	_, documented, _ := strings.Cut(read(t, harness.Root(), "docs/kubernetes.md"), "## Permissions")
 	_, documented, _ = strings.Cut(documented, "```yaml")
 	documented, _, _ = strings.Cut(documented, "```")
-	wanted := slices.DeleteFunc(grants(documented), func(grant string) bool {
-		return grant == "/services update" || strings.Contains(grant, "endpointslices")
-	})
+	wanted := slices.DeleteFunc(grants(documented), func(grant string) bool { return strings.Contains(grant, "endpointslices") })
 	require.NotEmpty(t, wanted)
 
 	manifest, _ := rendered(t, open+",config.kubernetes.add_ons.external_cert.cert_manager.issuer=site")

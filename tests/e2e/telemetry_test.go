@@ -149,7 +149,7 @@ func TestOutagesAreNamedAndHoldNothingUp(t *testing.T) {
 	})
 	assert.NotContains(t, harness.Do(t, http.MethodGet, s.URL("/readyz"), "").Body, nobody)
 	assert.Equal(t, "key_value_store", logged(t, s, "degraded: a dependency is failing")["dependency"])
-	for server, want := range map[string]string{"http://" + nobody: "not ready", "http://" + s.CBS: "without a readiness report", s.API: "must be a URL"} {
+	for server, want := range map[string]string{"http://" + nobody: "not ready", "http://" + s.CBS: "without a readiness report", s.API: "must be given as a URL"} {
 		printed, err := health(server)
 		assert.Error(t, err, server)
 		assert.Contains(t, printed, want)

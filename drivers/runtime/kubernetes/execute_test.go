@@ -36,7 +36,7 @@ func TestCommandsReachTheOwnContainerOverEitherProtocol(t *testing.T) {
 		f.kubectl("create", "rolebinding", name, "--role", name, "--serviceaccount", f.namespace+":default")
 	}
 	account := f.newDriver(kubernetes.Options{Kubeconfig: f.accountKubeconfig()})
-	grant("look", "list", "pods")
+	grant("look", "get,list", "pods,secrets")
 	f.eventually(func(t *assert.CollectT) {
 		_, err = account.Execute(f.ctx, c.Owner, pods[0], command)
 		assert.ErrorContains(t, err, "pods/exec")
