@@ -99,7 +99,10 @@ func assemble(config []byte, c component) ([]byte, error) {
 	}
 	pieces[0] = []byte("{")
 	pieces, err := c.appendPolicies(pieces)
-	return bytes.Join(append(pieces, []byte("}")), nil), err
+	if err != nil {
+		return nil, err
+	}
+	return bytes.Join(append(pieces, []byte("}")), nil), nil
 }
 
 func (c component) appendPolicies(pieces [][]byte) (_ [][]byte, err error) {

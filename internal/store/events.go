@@ -68,9 +68,12 @@ func (s *Store) Report(ctx context.Context, operationID string, e Event) error {
 			return err
 		}
 		if last.Message == e.Message && last.Stage == e.Stage {
+			if e.Type != StepRetrying {
+				return nil
+			}
 			// A retry is told again once another instance is done, or LastEvent would go on showing that one.
 			newest, err := scanEvent(q.QueryRowContext(ctx, selectEvents+`WHERE operation_id = $1 ORDER BY position DESC LIMIT 1`, operationID))
-			if err != nil || e.Type != StepRetrying || newest.Type != InstanceDone {
+			if err != nil || newest.Type != InstanceDone {
 				return err
 			}
 		}

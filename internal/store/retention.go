@@ -35,11 +35,10 @@ func expire(ctx context.Context, q database.Querier, ids []string) error {
 			`DELETE FROM homing_decisions WHERE operation_id = $1`,
 			`UPDATE operations SET expired = 1, warnings = '[]', later_warnings = '[]' WHERE id = $1`,
 		} {
-			result, err := q.ExecContext(ctx, statement, id)
+			changed, err := database.Changed(ctx, q, statement, id)
 			if err != nil {
 				return err
 			}
-			changed, _ := result.RowsAffected() // both databases count
 			rows += changed
 		}
 	}

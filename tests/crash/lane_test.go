@@ -149,7 +149,8 @@ func (l *lane) await(o wire.Operation) wire.Operation {
 		}
 		return o.Status != "processing"
 	})
-	l.count(o.Kind + " " + o.Status)
+	l.operations.Add(1)
+	l.note(o.Kind + " " + o.Status)
 	return o
 }
 

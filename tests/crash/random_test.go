@@ -24,6 +24,8 @@ import (
 	"github.com/loopwright/loopwright/tests/harness"
 )
 
+const terminated = "A workflow is terminated"
+
 // run is some clients at work on a plant.
 type run struct {
 	*plant
@@ -131,7 +133,7 @@ func (r *run) churn(operations int64) {
 		upsetting.Go(func() { r.deal(ctx, track.deck, track.rest, rand.New(rand.NewPCG(*seed, ^uint64(i))), &undealt) })
 	}
 	r.each(func(l *lane) {
-		for !r.t.Failed() && (r.operations.Load() < operations || undealt.Load() > 0 || !r.hasSeen("A workflow is terminated")) {
+		for !r.t.Failed() && (r.operations.Load() < operations || undealt.Load() > 0 || !r.hasSeen(terminated)) {
 			l.turn()
 		}
 		calm()
@@ -173,7 +175,7 @@ func (r *run) terminate() (end func()) {
 	listed, _ := r.temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{Query: "ExecutionStatus = 'Running'", PageSize: 8}) // Temporal may be in trouble
 	for _, running := range listed.GetExecutions() {
 		if r.temporal.TerminateWorkflow(ctx, running.GetExecution().GetWorkflowId(), "", "by the crash suite") == nil {
-			r.note("A workflow is terminated")
+			r.note(terminated)
 		}
 	}
 	return func() {}
@@ -186,11 +188,6 @@ func (r *run) call(method, route, body, requestID string) harness.Reply {
 		return harness.Reply{}
 	}
 	return reply
-}
-
-func (r *run) count(outcome string) {
-	r.operations.Add(1)
-	r.note(outcome)
 }
 
 func (r *run) note(what string) {

@@ -36,7 +36,8 @@ func TestCommandsReachTheOwnContainerOverEitherProtocol(t *testing.T) {
 		f.kubectl("create", "rolebinding", name, "--role", name, "--serviceaccount", f.namespace+":default")
 	}
 	account := f.newDriver(kubernetes.Options{Kubeconfig: f.accountKubeconfig()})
-	grant("look", "get,list", "pods,secrets")
+	grant("look", "list", "pods")
+	grant("adoptions", "get", "secrets")
 	f.eventually(func(t *assert.CollectT) {
 		_, err = account.Execute(f.ctx, c.Owner, pods[0], command)
 		assert.ErrorContains(t, err, "pods/exec")
