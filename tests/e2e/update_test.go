@@ -17,7 +17,7 @@ import (
 
 func TestUpdates(t *testing.T) {
 	t.Parallel()
-	s := newChangeSite(t, nil, "operations: {attempts: 2, call_timeout: 5s, visibility_lag: 0s}")
+	s := newChangeSite(t, nil, "operations: {call_timeout: 5s, visibility_lag: 0s}")
 	s.together(map[string]func(changeSite){
 		"inputs":      newInputsTouchOnlyWhatReadsThem,
 		"policy":      anotherPolicyIsFollowed,
