@@ -163,7 +163,8 @@ func keepAlive(ctx context.Context) (stop func()) {
 		for {
 			select {
 			case <-ticker.C:
-				activity.RecordHeartbeat(ctx)
+				// If a drain cut a heartbeat short, the SDK would cancel the step, and it would not be handed back.
+				activity.RecordHeartbeat(context.WithoutCancel(ctx))
 			case <-done:
 				return
 			}
